@@ -1,0 +1,1 @@
+"""The games, as Python programs for the board."""

@@ -1,0 +1,1 @@
+"""Everything on the terminal's side of the cable."""

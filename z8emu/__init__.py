@@ -1,0 +1,1 @@
+"""The Z8 Encore! evaluation board."""

@@ -1,0 +1,1 @@
+"""The board: its devices, and the facade that scripts use."""

@@ -1,0 +1,45 @@
+"""The `z8emu` command. Each subcommand is the `command` of the module that bears its name."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from terminal_client.text import printable
+from z8emu.errors import Z8Error
+
+COMMANDS = ["play", "serve", "run", "ctl", "scores", "asm", "disasm", "flash", "debug"]
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that is run, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"z8emu.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            message, code = error.format_message(), error.exit_code
+        except Z8Error as error:
+            message, code = str(error), error.exit_code
+        lines = "\n".join(map(printable, message.split("\n")))
+        click.echo(f"z8emu: {lines}", err=True)
+        sys.exit(code)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="z8emu")
+def main() -> None:
+    """The Zilog Z8 Encore! evaluation board, as a serial-port game server.
+
+    Start with `z8emu play`.
+    """

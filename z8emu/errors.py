@@ -1,0 +1,23 @@
+"""Failures that users are meant to read. The command line prints these without a traceback."""
+
+
+class Z8Error(Exception):
+    """Something that the user asked for cannot be done. The message names the cause."""
+
+    exit_code = 2
+
+
+class ExpectTimeout(Z8Error, AssertionError):
+    """What a script waited for never appeared."""
+
+    exit_code = 1
+
+
+class ImageError(Z8Error):
+    """A firmware file is damaged, foreign or too large, or does not assemble."""
+
+
+class FirmwareCrash(Z8Error):
+    """The firmware reached a state that only a reset can leave."""
+
+    exit_code = 3
