@@ -1,0 +1,1 @@
+"""The eZ8 instruction set: its table, an assembler and a disassembler."""
