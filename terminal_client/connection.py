@@ -1,0 +1,135 @@
+"""One opening of a target, as a non-blocking descriptor whatever the target is.
+
+A device or a socket has a descriptor already. Other pyserial URLs can only be read and written by
+blocking calls, so two threads join them to a socket pair. Telnet adds its codec on top.
+"""
+
+import contextlib
+import os
+import socket
+import threading
+from urllib.parse import urlsplit
+
+import serial
+
+from terminal_client.ports import (
+    PORT_FAILURES,
+    LineSettings,
+    descriptor,
+    explain,
+    open_port,
+)
+from terminal_client.telnet import TelnetClient
+
+CONNECT_TIMEOUT = 5.0
+_CHUNK = 65536
+_THREAD_CHUNK = 1024  # loop:// blocks a write of more than it can hold
+
+
+class Connection:
+    """Opening blocks, and raises `PortError`. After that nothing blocks but `close`."""
+
+    port: serial.Serial | None = None
+    telnet: TelnetClient | None = None
+
+    def __init__(self, target: str, settings: LineSettings, terminal_type: str = "xterm") -> None:
+        self._socket: socket.socket | None = None
+        self._threads: list[threading.Thread] = []
+        self._unsent = bytearray()
+        scheme = target.partition("://")[0].lower()
+        if scheme == "telnet":
+            self._socket = _dial(target)
+            self.telnet = TelnetClient(terminal_type)
+        elif scheme == "socket" and "?" not in target:
+            self._socket = _dial(target)  # pyserial would discard a greeting that came quickly
+        else:
+            self.port = open_port(target, settings)
+            if (fd := descriptor(self.port)) is not None:
+                self.fd = fd
+                return
+            self._socket = self._bridge(self.port)
+        self._socket.setblocking(False)
+        self.fd = self._socket.fileno()
+
+    @property
+    def unsent(self) -> int:
+        return len(self._unsent)
+
+    def read(self) -> bytes:
+        """Call when `fd` is readable. Raises `OSError` if the far end has gone."""
+        try:
+            data = os.read(self.fd, _CHUNK)
+        except BlockingIOError:
+            return b""
+        if not data:
+            raise ConnectionError("closed by the other end" if self._socket else "unplugged")
+        if self.telnet:
+            data = b"".join(part for part in self.telnet.receive(data) if isinstance(part, bytes))
+            if len(self._unsent) > 16 * _CHUNK:
+                self.telnet.take_output()  # a server that never reads is owed no more answers
+        return data
+
+    def write(self, data: bytes = b"") -> None:
+        """Send what the descriptor will take now. While any is `unsent`, call again."""
+        if self.telnet:
+            data = self.telnet.take_output() + self.telnet.escape(data)
+        self._unsent += data
+        if self._unsent:
+            with contextlib.suppress(BlockingIOError):
+                del self._unsent[: os.write(self.fd, self._unsent)]
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+        if self._threads:
+            self._threads[0].join(CONNECT_TIMEOUT)  # the writer, which may have a little left
+        if self.port:
+            with contextlib.suppress(*PORT_FAILURES):
+                if self._unsent and not self._threads:
+                    self.port.reset_output_buffer()  # or closing waits for a stalled line
+            with contextlib.suppress(*PORT_FAILURES):
+                self.port.close()
+
+    def _bridge(self, port: serial.Serial) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _THREAD_CHUNK)
+        for pump, end in ((_to_port, theirs), (_from_port, theirs.dup())):
+            self._threads.append(threading.Thread(target=pump, args=(port, end), daemon=True))
+            self._threads[-1].start()
+        return ours
+
+
+def _to_port(port: serial.Serial, end: socket.socket) -> None:
+    with end, contextlib.suppress(*PORT_FAILURES):
+        try:
+            while data := end.recv(_THREAD_CHUNK):
+                port.write(data)
+        finally:
+            end.shutdown(socket.SHUT_RDWR)
+
+
+def _from_port(port: serial.Serial, end: socket.socket) -> None:
+    # A port closed under a blocked read fails in whatever way its handler happens to.
+    with end, contextlib.suppress(Exception):
+        try:
+            while True:
+                wanted = port.in_waiting or 1
+                data = port.read(wanted)
+                end.sendall(data)
+                if len(data) < wanted:  # there is no timeout, so the port has closed
+                    break
+        finally:
+            end.shutdown(socket.SHUT_RDWR)
+
+
+def _dial(target: str) -> socket.socket:
+    try:
+        url = urlsplit(target)
+        port = 23 if url.port is None and url.scheme == "telnet" else url.port
+        if not url.hostname or not port:
+            raise ValueError(f"give a host and a port, as in {url.scheme}://localhost:2323")
+        connection = socket.create_connection((url.hostname, port), CONNECT_TIMEOUT)
+    except (OSError, ValueError) as error:
+        raise explain(target, error) from error
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection

@@ -1,0 +1,146 @@
+"""A port that stays connected: it is awaited while absent, and reopened when lost."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable
+
+from terminal_client.connection import Connection
+from terminal_client.ports import PORT_FAILURES, LineSettings, PortError
+
+FIRST_RETRY = 0.1
+SLOWEST_RETRY = 1.0
+
+
+class Link:
+    """Await `run`, usually as a task, and cancel it to close the port.
+
+    `waiting` hears why the port will not open, once for each new reason. `drained` is called when
+    `unsent` falls back to zero.
+    """
+
+    def __init__(
+        self,
+        target: str,
+        settings: LineSettings,
+        *,
+        opened: Callable[[], object],
+        data: Callable[[bytes], object],
+        lost: Callable[[str], object],
+        waiting: Callable[[PortError], object] = lambda error: None,
+        drained: Callable[[], object] = lambda: None,
+        terminal_type: str = "xterm",
+    ) -> None:
+        self.target = target
+        self.settings = settings
+        self.connection: Connection | None = None
+        self._opened, self._data, self._lost = opened, data, lost
+        self._waiting, self._drained = waiting, drained
+        self._terminal_type = terminal_type
+        self._blocked = False
+
+    @property
+    def unsent(self) -> int:
+        """Bytes written that the operating system has not taken yet. Stop writing if it grows."""
+        return self.connection.unsent if self.connection else 0
+
+    async def run(self, *, wait: bool = True, reconnect: bool = True) -> None:
+        """Raises `PortError` for a target that can never open, or for any if not to `wait`."""
+        self._loop = asyncio.get_running_loop()
+        delay, told, been_open = FIRST_RETRY, "", False
+        while True:
+            try:
+                connection = await self._open()
+            except PortError as error:
+                if not been_open and (error.problem == "invalid" or not wait):
+                    raise
+                if str(error) != told:
+                    told = str(error)
+                    self._waiting(error)
+            else:
+                told, been_open, since = "", True, self._loop.time()
+                await self._use(connection)
+                if not reconnect:
+                    return
+                if self._loop.time() - since > SLOWEST_RETRY:
+                    delay = FIRST_RETRY
+            await asyncio.sleep(delay)
+            delay = min(delay * 2, SLOWEST_RETRY)
+
+    def write(self, data: bytes = b"") -> None:
+        """Never blocks and never raises. With no port open, the bytes are dropped."""
+        connection = self.connection
+        if not connection:
+            return
+        try:
+            connection.write(data)
+        except PORT_FAILURES as error:
+            self._fail(error)
+            return
+        if bool(connection.unsent) != self._blocked:
+            self._blocked = not self._blocked
+            if self._blocked:
+                self._loop.add_writer(connection.fd, self.write)
+            else:
+                self._loop.remove_writer(connection.fd)
+                self._drained()
+
+    async def _open(self) -> Connection:
+        """Open in a daemon thread, so that a host which never answers cannot delay quitting."""
+        result: asyncio.Future[Connection] = self._loop.create_future()
+
+        def settle(outcome: Connection | Exception) -> None:
+            if isinstance(outcome, Exception):
+                if not result.done():
+                    result.set_exception(outcome)
+            elif result.done():
+                outcome.close()
+            else:
+                result.set_result(outcome)
+
+        def attempt() -> None:
+            outcome: Connection | Exception
+            try:
+                outcome = Connection(self.target, self.settings, self._terminal_type)
+            except Exception as error:
+                outcome = error
+            with contextlib.suppress(RuntimeError):  # the loop has closed meanwhile
+                self._loop.call_soon_threadsafe(settle, outcome)
+
+        threading.Thread(target=attempt, daemon=True).start()
+        return await result
+
+    async def _use(self, connection: Connection) -> None:
+        self._ended: asyncio.Future[str] = self._loop.create_future()
+        self.connection = connection
+        self._loop.add_reader(connection.fd, self._read, connection)
+        try:
+            self._opened()
+            self.write()
+            reason = await self._ended
+            self._lost(reason)
+        finally:
+            self._detach()
+            await asyncio.to_thread(connection.close)
+
+    def _read(self, connection: Connection) -> None:
+        try:
+            data = connection.read()
+        except PORT_FAILURES as error:
+            self._fail(error)
+            return
+        if data:
+            self._data(data)
+        if connection.telnet:
+            self.write()
+
+    def _fail(self, error: Exception) -> None:
+        self._detach()
+        if not self._ended.done():
+            self._ended.set_result(str(error.args[-1]).lower())
+
+    def _detach(self) -> None:
+        if self.connection:
+            self._loop.remove_reader(self.connection.fd)
+            self._loop.remove_writer(self.connection.fd)
+        self.connection, self._blocked = None, False

@@ -1,0 +1,3 @@
+from terminal_client.z8term import main
+
+main()

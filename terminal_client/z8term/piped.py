@@ -1,0 +1,67 @@
+"""z8term in a pipe: standard input goes to the port, and the port to standard output."""
+
+import asyncio
+import os
+
+from terminal_client.z8term.session import STDIN, Options, Session
+
+_CHUNK = 65536
+
+
+class PipedSession(Session):
+    """Ends once input has run out, all of it is sent and the port has been silent for a while."""
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._input_ended = False
+        self._after_cr = False
+        self._silence: asyncio.TimerHandle | None = None
+
+    def run(self) -> None:
+        try:
+            super().run()
+        finally:
+            if self.view.hex:
+                self.display(self.view.end_line())
+
+    def opened(self) -> None:
+        self.drained()
+
+    def drained(self) -> None:
+        if self._input_ended:
+            self._await_silence()
+        else:
+            self.loop.add_reader(STDIN, self._read)
+
+    def _read(self) -> None:
+        data = os.read(STDIN, _CHUNK)
+        self._input_ended = not data
+        if data:
+            self.send(self._with_line_ends(data), data)
+        if not data or self.link.unsent or not self.link.connection:
+            self.loop.remove_reader(STDIN)
+        self._await_silence()
+
+    def _with_line_ends(self, data: bytes) -> bytes:
+        if self.options.enter is None:
+            return data
+        after_cr, self._after_cr = self._after_cr, data.endswith(b"\r")
+        data = (data.removeprefix(b"\n") if after_cr else data).replace(b"\r\n", b"\n")
+        return data.replace(b"\r", b"\n").replace(b"\n", self.options.enter)
+
+    def receive(self, data: bytes) -> None:
+        super().receive(data)
+        self._await_silence()
+
+    def _await_silence(self) -> None:
+        if self._silence:
+            self._silence.cancel()
+        if self._input_ended and not self.link.unsent:
+            self._silence = self.loop.call_later(self.options.idle, self.quit)
+
+    def lost(self, reason: str) -> None:
+        self.loop.remove_reader(STDIN)
+        if self._input_ended and not self.options.reconnect:
+            self.quit()  # everything was sent, and the other end has finished answering
+        else:
+            super().lost(reason)
