@@ -180,7 +180,8 @@ class KeyDecoder:
         else:
             key = _LETTERED.get(final)
         found = _acting(key, modifiers, _ACTIONS.get(event, "press"))
-        return found._replace(data=token) if found and not parameters else found
+        plain = final != "u" and ";" not in parameters
+        return found._replace(data=token) if found and plain else found
 
     def _win32(self, virtual: int, _scan: int, code: int, down: int, state: int) -> Key | None:
         bit = 1 << (virtual & 0xFF)

@@ -45,7 +45,7 @@ def list_ports() -> list[str]:
     for port in sorted(comports()):
         usb = f" [{port.vid:04x}:{port.pid:04x}]" if port.vid and port.pid else ""
         description = "" if port.description == "n/a" else port.description
-        lines.append(f"{port.device:<16}{description}{usb}".rstrip())
+        lines.append(f"{port.device:<15} {description}{usb}".rstrip())
         links = sorted(link for link in BY_ID.glob("*") if str(link.resolve()) == port.device)
         lines += [f"  {link}" for link in links]
     return [printable(line) for line in lines]
@@ -70,7 +70,7 @@ def list_ports() -> list[str]:
 @click.option("--log", type=click.File("ab", lazy=False), help="Append all received to a file.")
 @click.option("--prefix", default="ctrl-t", callback=_prefix, help="The key that starts a command.")
 @click.option("--reconnect/--no-reconnect", " /-n", default=None,
-              help="Wait for an absent or lost port.  [default: yes, but not in a pipe]")  # fmt: skip
+              help="Wait for an absent or lost port.  [default: unless in a pipe]")  # fmt: skip
 @click.option("--idle", type=_SECONDS, default=1.0, metavar="SECONDS",
               help="In a pipe, leave after this much silence once input has ended.")  # fmt: skip
 @click.option("--for", "duration", type=_SECONDS, metavar="SECONDS", help="Leave after this long.")

@@ -1,11 +1,14 @@
 """z8term in a pipe: standard input goes to the port, and the port to standard output."""
 
 import asyncio
+import contextlib
 import os
 
+from terminal_client.ports import PORT_FAILURES
 from terminal_client.z8term.session import STDIN, Options, Session
 
 _CHUNK = 65536
+_DRAIN_POLL = 0.05
 
 
 class PipedSession(Session):
@@ -57,7 +60,16 @@ class PipedSession(Session):
         if self._silence:
             self._silence.cancel()
         if self._input_ended and not self.link.unsent:
-            self._silence = self.loop.call_later(self.options.idle, self.quit)
+            self._silence = self.loop.call_later(self.options.idle, self._leave_if_sent)
+
+    def _leave_if_sent(self) -> None:
+        """On a slow line the driver's own buffer can take seconds to empty."""
+        port = self.link.connection and self.link.connection.port
+        with contextlib.suppress(AttributeError, *PORT_FAILURES):
+            if port and port.out_waiting:
+                self._silence = self.loop.call_later(_DRAIN_POLL, self._await_silence)
+                return
+        self.quit()
 
     def lost(self, reason: str) -> None:
         self.loop.remove_reader(STDIN)

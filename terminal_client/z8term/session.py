@@ -63,7 +63,7 @@ class Session:
         keep = self.options.reconnect
         connecting = asyncio.create_task(self.link.run(wait=keep, reconnect=keep))
         if self.options.duration is not None:
-            self.loop.call_later(self.options.duration, self.quit)
+            self.loop.call_later(self.options.duration, self._time_is_up)
         self.begin()
         await asyncio.wait([connecting, self._ended], return_when=asyncio.FIRST_COMPLETED)
         self.loop.remove_reader(STDIN)
@@ -71,6 +71,13 @@ class Session:
 
     def _callback_failed(self, loop: object, context: dict[str, Any]) -> None:
         self.fail(context.get("exception") or SessionError(context["message"]))
+
+    def _time_is_up(self) -> None:
+        if not self.link.connection:
+            self.fail(SessionError(f"time ran out while waiting for {self.options.target}"))
+        elif self.link.unsent:
+            self.fail(SessionError("time ran out before all of the input was sent"))
+        self.quit()
 
     def quit(self) -> None:
         if not self._ended.done():
