@@ -1,0 +1,29 @@
+"""Reading the files that firmware comes in."""
+
+from pathlib import Path
+
+from z8emu.errors import ImageError
+
+# A full flash with debug information makes a .lod of about 1 MB.
+SIZE_LIMIT = 4 << 20
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():  # opening a pipe could wait for ever
+            raise ImageError(f"{path} is not a regular file")
+        with path.open("rb") as file:
+            data = file.read(SIZE_LIMIT + 1)
+    except OSError as error:
+        raise ImageError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > SIZE_LIMIT:
+        raise ImageError(f"{path} is over {SIZE_LIMIT >> 20} MB, too large for 64 KB of flash")
+    if not data:
+        raise ImageError(f"{path} is empty")
+    return data
+
+
+def as_text(data: bytes) -> str:
+    """Decode so that bytes which are not UTF-8 survive, and every line ends in a newline."""
+    text = data.decode("utf-8-sig", "surrogateescape").rstrip("\x1a")  # DOS pads with Ctrl-Z
+    return text.replace("\r\n", "\n").replace("\r", "\n")
