@@ -1,1 +1,28 @@
-"""The Z8 Encore! evaluation board."""
+"""The Zilog Z8 Encore! evaluation board. This module is the whole public Python interface."""
+
+from z8emu.board.board import Board, Snapshot
+from z8emu.display.cells import Cell, cell
+from z8emu.display.frame import Frame, Picture
+from z8emu.errors import ExpectTimeout, FirmwareCrash, ImageError, Z8Error
+from z8emu.programs.controls import Controls
+from z8emu.programs.marquee import Marquee
+from z8emu.programs.program import Devices, Program
+from z8emu.scores import Scores
+
+__all__ = [
+    "Board",
+    "Cell",
+    "Controls",
+    "Devices",
+    "ExpectTimeout",
+    "FirmwareCrash",
+    "Frame",
+    "ImageError",
+    "Marquee",
+    "Picture",
+    "Program",
+    "Scores",
+    "Snapshot",
+    "Z8Error",
+    "cell",
+]

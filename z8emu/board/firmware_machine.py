@@ -1,0 +1,88 @@
+"""Runs firmware: wires the chip's UARTs to cables, and its pins to the board."""
+
+from z8emu.board.font import Dots, read_dots
+from z8emu.board.machine import Cable, Machine
+from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
+from z8emu.clock import CLOCK_HZ
+from z8emu.display.style import Look
+from z8emu.firmware import Firmware
+
+
+class ByteCable(Cable):
+    """Carries a UART's bytes exactly. The firmware sets its speed."""
+
+    def __init__(self, firmware: Firmware, uart: int) -> None:
+        self.uart = uart
+        self.arrived = bytearray()
+        self._firmware = firmware
+
+    def send(self, data: bytes) -> None:
+        self._firmware.receive(data, self.uart)
+
+    def backlog(self) -> int:
+        return self._firmware.backlog(self.uart)
+
+    def take(self, until: int) -> bytes:
+        data = bytes(self.arrived)
+        self.arrived.clear()
+        return data
+
+
+class FirmwareMachine(Machine):
+    def __init__(self, firmware: Firmware, patience: int) -> None:
+        super().__init__()
+        self.firmware = firmware
+        self.console = Transcript(*FIRMWARE_SCREEN, patience)
+        self._cables: list[ByteCable] = []
+
+    def plug(self, look: Look, *, watching: bool = False, uart: int = 0) -> ByteCable:
+        self._cables.append(ByteCable(self.firmware, uart))
+        return self._cables[-1]
+
+    def unplug(self, cable: Cable) -> None:
+        assert isinstance(cable, ByteCable)
+        self._cables.remove(cable)
+
+    def reset(self) -> None:
+        self.firmware.reset()
+
+    def dots(self) -> Dots:
+        return self.firmware.dots()
+
+    def marquee_text(self) -> str:
+        return read_dots(self.dots())
+
+    def screen_text(self) -> str:
+        return self.console.screen().text
+
+    def take_notices(self) -> list[str]:
+        return self.firmware.take_notices()
+
+    def _advance(self, end: int) -> None:
+        try:
+            while self.now < end:
+                self.now = min(end, self.now + CLOCK_HZ)
+                self.firmware.run_until(self.now)
+                self._deliver()
+        finally:
+            # What was sent before a crash is often the best clue to it.
+            self._deliver()
+            self.firmware.save_flash()
+
+    def _deliver(self) -> None:
+        for uart in (0, 1):
+            if data := self.firmware.take_output(uart):
+                if uart == 0:
+                    self.console.add(data)
+                for cable in self._cables:
+                    if cable.uart == uart:
+                        cable.arrived += data
+
+    def _next_event(self) -> int:
+        return self.now
+
+    def _drive(self, pin: str, level: bool) -> None:
+        self.firmware.set_pin(pin, level)
+
+    def _set_analog(self, channel: int, value: int) -> None:
+        self.firmware.set_analog(channel, value)

@@ -1,0 +1,68 @@
+"""The 5x7 font of the LED matrices. `font.txt` draws ASCII 20h to 7Eh, sixteen to a band."""
+
+from functools import cache
+from pathlib import Path
+
+ROWS, COLUMNS, MATRICES = 7, 5, 4
+# A character takes six columns. The sixth is the gap between matrices, where nothing shows.
+PITCH = COLUMNS + 1
+
+Dots = list[list[float]]
+
+
+@cache
+def glyphs() -> dict[str, bytes]:
+    """Each character's five columns from the left, with the top row in bit 0."""
+    bands = Path(__file__).with_name("font.txt").read_text(encoding="ascii").split("\n\n")
+    drawings = [
+        rows for band in bands for rows in zip(*map(str.split, band.splitlines()), strict=True)
+    ]
+    return {
+        chr(code): bytes(
+            sum(1 << y for y in range(ROWS) if rows[y][x] == "#") for x in range(COLUMNS)
+        )
+        for code, rows in enumerate(drawings, 0x20)
+    }
+
+
+def columns(text: str) -> bytes:
+    font = glyphs()
+    return b"".join(font.get(char, font["?"]) + b"\0" for char in text)
+
+
+def read_dots(dots: Dots) -> str:
+    """The four characters nearest to these dots, even part of the way through a scroll."""
+    threshold = max(0.1, max(map(max, dots)) / 2)
+    lit = [sum(1 << y for y in range(ROWS) if dots[y][x] > threshold) for x in range(len(dots[0]))]
+    seen = {x + x // COLUMNS: column for x, column in enumerate(lit)}
+    readings = []
+    # Shifts are tried from the smallest, and a shifted reading must be clearly better to win.
+    for shift in (0, -1, 1, -2, 2, -3):
+        found = [_nearest(seen, slot * PITCH + shift) for slot in range(-1, MATRICES + 1)]
+        errors = sum(count for count, _ in found) + (2 if shift else 0)
+        readings.append((errors, "".join(char for _, char in found[1:-1])))
+    return min(readings, key=lambda reading: reading[0])[1]
+
+
+def _nearest(seen: dict[int, int], left: int) -> tuple[int, str]:
+    """The glyph that differs in the fewest visible dots from what starts at this column."""
+    visible = [x for x in range(PITCH) if left + x in seen]
+    mask = sum(0xFF << 8 * x for x in visible)
+    wanted = sum(seen[left + x] << 8 * x for x in visible)
+    errors, _, char = min(
+        (((bits ^ wanted) & mask).bit_count(), rank, char) for bits, rank, char in _candidates()
+    )
+    return errors, char
+
+
+@cache
+def _candidates() -> list[tuple[int, int, str]]:
+    """Every glyph as one number. On a tie, a space, capital or digit is the likelier reading."""
+    return [
+        (
+            int.from_bytes(glyph, "little"),
+            not (char == " " or char.isupper() or char.isdigit()),
+            char,
+        )
+        for char, glyph in glyphs().items()
+    ]

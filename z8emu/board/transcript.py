@@ -1,0 +1,35 @@
+"""Output on its way to a screen. The terminal emulator runs only if somebody looks."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from terminal_client.screen import Screen
+
+# Published firmware draws fields of up to 274x71, in code page 850.
+FIRMWARE_SCREEN = (300, 100, "cp850")
+
+
+class Transcript:
+    def __init__(self, columns: int, rows: int, encoding: str, patience: int) -> None:
+        """At most `patience` bytes wait to be put on the screen."""
+        self._shape = columns, rows, encoding
+        self._patience = patience
+        self._screen: Screen | None = None
+        self._waiting = bytearray()
+        self.total = 0
+
+    def add(self, data: bytes) -> None:
+        self.total += len(data)
+        self._waiting += data
+        if len(self._waiting) > self._patience:
+            self.screen()
+
+    def screen(self) -> "Screen":
+        if self._screen is None:
+            from terminal_client.screen import Screen
+
+            self._screen = Screen(*self._shape)
+        if self._waiting:
+            self._screen.feed(bytes(self._waiting))
+            self._waiting.clear()
+        return self._screen

@@ -1,0 +1,85 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from z8emu.board import wiring
+from z8emu.board.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
+from z8emu.errors import Z8Error
+from z8emu.folders import data_folder
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class Parsed(click.ParamType[Any]):
+    """An option's value, read by a function that raises ValueError or Z8Error."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self._parse = name, parse
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value)
+        except Z8Error as error:
+            self.fail(str(error), param, ctx)
+        except ValueError:
+            self.fail(f"{value!r} is not of the form {self.name}", param, ctx)
+
+
+def _pin(text: str) -> tuple[str, int]:
+    pin, level = text.split("=")
+    wiring.check_level(int(level))
+    return wiring.pin_named(pin), int(level)
+
+
+def _analog(text: str) -> tuple[int, int]:
+    channel, value = map(int, text.split("="))
+    wiring.check_analog(channel, value)
+    return channel, value
+
+
+PIN, ANALOG = Parsed("PIN=LEVEL", _pin), Parsed("CHANNEL=VALUE", _analog)
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=FOLDER,
+    default=data_folder,
+    help="Where scores and flash are kept.  [default: your data folder]",
+)
+
+
+def board_options(command: F) -> F:
+    """The options that describe a board, whichever command runs it."""
+    options = [
+        click.option("--seed", type=int, help="Fix the randomness."),
+        click.option(
+            "--baud",
+            type=click.IntRange(MIN_BAUD, MAX_BAUD),
+            default=DEFAULT_BAUD,
+            show_default=True,
+            metavar="N",
+            help="The line's speed. Firmware sets its own.",
+        ),
+        click.option("--pin", "pins", type=PIN, multiple=True, help="Drive a pin: PD5=0."),
+        click.option(
+            "--analog", "analogs", type=ANALOG, multiple=True, help="Set an analogue input: 0=512."
+        ),
+        click.option(
+            "--unicode/--ascii",
+            default=None,
+            help="The characters that games use.  [default: Unicode in play and on Telnet]",
+        ),
+        click.option("--colour/--mono", "--color", default=True, help="Whether games use colour."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

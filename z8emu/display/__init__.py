@@ -1,0 +1,1 @@
+"""Cells, frames, and the renderer that turns them into bytes for a terminal."""
