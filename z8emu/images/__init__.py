@@ -11,11 +11,14 @@ __all__ = ["FLASH_SIZE", "SUFFIXES", "Image", "Line", "Symbol", "blank_image", "
 SUFFIXES = (".lod", ".hex", ".ihx", ".asm")
 
 
-def load_image(path: str | Path) -> Image:
-    """Read and check a whole firmware file. Raises ImageError, which names the fault."""
+def load_image(path: str | Path, *, otherwise: str = "") -> Image:
+    """Read and check a whole firmware file. Raises ImageError, which names the fault.
+
+    The suffix gives the format. `otherwise` stands in for one that is not known.
+    """
     path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    suffix = path.suffix.lower() if path.suffix.lower() in SUFFIXES else otherwise
+    if not suffix:
         raise ImageError(f"{path} is not firmware: its name must end in .lod, .hex or .asm")
     data = read_file(path)
     # Each reader is imported only when needed, which keeps start-up short.

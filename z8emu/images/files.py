@@ -1,8 +1,9 @@
-"""Reading the files that firmware comes in."""
+"""Reading and writing the files that firmware comes in."""
 
+import sys
 from pathlib import Path
 
-from z8emu.errors import ImageError
+from z8emu.errors import ImageError, Z8Error
 
 # A full flash with debug information makes a .lod of about 1 MB.
 SIZE_LIMIT = 4 << 20
@@ -27,3 +28,16 @@ def as_text(data: bytes) -> str:
     """Decode so that bytes which are not UTF-8 survive, and every line ends in a newline."""
     text = data.decode("utf-8-sig", "surrogateescape").rstrip("\x1a")  # DOS pads with Ctrl-Z
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_output(path: Path, text: str, source: Path) -> None:
+    """Write what was made from `source`. The path `-` is standard output."""
+    if str(path) == "-":
+        sys.stdout.write(text)
+        return
+    try:
+        if path.exists() and path.samefile(source):
+            raise Z8Error(f"{path} is the input; name another file with -o")
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise Z8Error(f"cannot write {path}: {error.strerror}") from None

@@ -67,6 +67,11 @@ class Image:
         """How far the flash is programmed, in bytes."""
         return len(self.flash.rstrip(bytes([ERASED])))
 
+    @property
+    def starts(self) -> bool:
+        """Whether the reset vector is set."""
+        return self.flash[2:4] != bytes([ERASED, ERASED])
+
     def find(self, name: str, near: int | None = None) -> Symbol | None:
         """Look a name up, with or without C's leading underscore.
 

@@ -30,7 +30,7 @@ _FAULTS_SHOWN = 10
 _CONDITIONALS = ("IF", "IFDEF", "IFNDEF", "ELSE", "ENDIF")
 _CONSTANTS = ("EQU", "SET", "VAR")
 # These matter only to a linker or a listing.
-_IGNORED = "XDEF XREF GLOBAL PUBLIC EXTERN CPU TITLE LIST NOLIST NEWPAGE END".split()
+_IGNORED = ("XDEF", "XREF", "GLOBAL", "PUBLIC", "EXTERN", "CPU", "TITLE", "LIST", "NOLIST", "END")
 _STRING = re.compile(STRING)
 
 

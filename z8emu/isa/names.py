@@ -43,9 +43,10 @@ REGISTERS: dict[str, int] = {
 REGISTER_NAMES = {address: name for name, address in reversed(REGISTERS.items())}
 
 _VECTORS = [
-    *"RESET WDT TRAP TIMER2 TIMER1 TIMER0 UART0_RX UART0_TX I2C SPI ADC".split(),
+    *("RESET", "WDT", "TRAP"),
+    *("TIMER2", "TIMER1", "TIMER0", "UART0_RX", "UART0_TX", "I2C", "SPI", "ADC"),
     *(f"P{pin}AD" for pin in range(7, -1, -1)),
-    *"TIMER3 UART1_RX UART1_TX DMA C3 C2 C1 C0".split(),
+    *("TIMER3", "UART1_RX", "UART1_TX", "DMA", "C3", "C2", "C1", "C0"),
 ]
 
 VECTORS = {name: 2 + 2 * index for index, name in enumerate(_VECTORS)}

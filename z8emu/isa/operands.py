@@ -79,7 +79,7 @@ def _argument(text: str) -> Argument:
 
 
 @cache
-def _forms() -> dict[tuple[str, ...], Instruction]:
+def shortest_forms() -> dict[tuple[str, ...], Instruction]:
     """The shortest form for each mnemonic and way of writing its operands."""
     forms: dict[tuple[str, ...], Instruction] = {}
     for instruction in sorted(INSTRUCTIONS.values(), key=lambda form: (form.length, form.opcode)):
@@ -110,7 +110,7 @@ def parse_instruction(mnemonic: str, texts: tuple[str, ...]) -> Written:
             raise SourceError(f"{condition[:20]} is not a condition: {' '.join(_CONDITIONS)}")
         arguments, texts = [Argument("cc", _CONDITIONS[condition.upper()])], tuple(rest)
     arguments += map(_argument, texts)
-    instruction = _forms().get((mnemonic, *(argument.kind for argument in arguments)))
+    instruction = shortest_forms().get((mnemonic, *(argument.kind for argument in arguments)))
     if instruction is None:
         raise _no_form(mnemonic)
     return Written(instruction, tuple(arguments))

@@ -19,7 +19,10 @@ from typing import NamedTuple
 PREFIX = 0x1F
 
 # In the order of their codes. Each of the second eight negates one of the first.
-CONDITIONS = tuple("F LT LE ULE OV MI Z C T GE GT UGT NOV PL NZ NC".split())
+CONDITIONS = (
+    *("F", "LT", "LE", "ULE", "OV", "MI", "Z", "C"),
+    *("T", "GE", "GT", "UGT", "NOV", "PL", "NZ", "NC"),
+)
 
 
 class Mode(Enum):

@@ -1,0 +1,28 @@
+"""`z8emu disasm`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("image")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, allow_dash=True),
+    default="-",
+    help="Write to this file, not to standard output.",
+)
+def command(image: str, output: Path) -> None:
+    """Disassemble firmware.
+
+    IMAGE is a .lod, .hex or .asm file, or `demo`. The result assembles to the same bytes.
+    """
+    from z8emu.example import image_path
+    from z8emu.images import load_image
+    from z8emu.images.files import write_output
+    from z8emu.isa.disassembler import disassemble
+
+    path = image_path(image)
+    write_output(output, "\n".join(disassemble(load_image(path))).lstrip("\n") + "\n", path)

@@ -1,0 +1,1 @@
+"""Getting firmware into the chip and seeing inside it."""

@@ -1,0 +1,117 @@
+"""Seeing what ran: a trace of instructions, a profile, and waveforms."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from terminal_client.text import printable
+from z8emu.errors import Z8Error
+from z8emu.images.image import FLASH_SIZE, Image
+
+if TYPE_CHECKING:
+    from z8emu.firmware import Firmware
+
+_PROFILE_ROWS = 20
+_UNNAMED_SPAN = 0x40
+
+
+def profile_table(cycles_at: Mapping[int, int], image: Image, rows: int = _PROFILE_ROWS) -> str:
+    """Cycles by function, or where there are no symbols, by stretch of flash."""
+    by_function: Counter[str] = Counter()
+    for address, cycles in cycles_at.items():
+        if function := image.function_at(address):
+            name = function.name + (f" ({function.file})" if function.file else "")
+        else:
+            start = address - address % _UNNAMED_SPAN
+            name = f"%{start:04X}-%{start + _UNNAMED_SPAN - 1:04X}"
+        by_function[printable(name)] += cycles
+    total, shown = by_function.total(), by_function.most_common(rows)
+    if others := len(by_function) - len(shown):
+        shown.append((f"{others} more", total - sum(cycles for _, cycles in shown)))
+    lines = [f"{cycles:>13,} {cycles / total:>6.1%}  {name}" for name, cycles in shown if cycles]
+    return "\n".join(["       cycles  share  function", *lines])
+
+
+class _Trace:
+    """A line for each instruction: the cycle at which it starts, where it is, and what it is."""
+
+    def __init__(self, firmware: "Firmware", file: TextIO) -> None:
+        from z8emu.isa.disassembler import names_in
+
+        self._firmware, self._file, self._names = firmware, file, names_in(firmware.image)
+        self._texts: dict[int, str] = {}
+        self._flash = b""
+        self._lines: list[str] = []
+
+    def record(self, cycle: int, address: int) -> None:
+        self._lines.append(f"{cycle:>11}{self._texts.get(address) or self._text(address)}")
+
+    def _text(self, address: int) -> str:
+        from z8emu.isa.spelling import spell
+
+        self._flash = self._flash or self._firmware.debug.read_program(0, FLASH_SIZE)
+        text, _ = spell(self._flash, address, self._names)
+        place = printable(self._firmware.image.name_at(address))
+        line = self._texts[address] = f"  {address:04X}  {place:<24} {text}\n"
+        if text.startswith(("LDC     @rr", "LDCI    @rr")):  # it is about to write to flash
+            self._texts.clear()
+            self._flash = b""
+        return line
+
+    def drain(self) -> None:
+        self._file.write("".join(self._lines))
+        self._lines.clear()
+
+
+@contextmanager
+def observe(
+    firmware: "Firmware", *, trace: Path | None, profile: bool, vcd: Path | None
+) -> Iterator[Callable[[], None]]:
+    """Record while the block runs. Call what this yields now and then, to keep memory small."""
+    debug = firmware.debug
+    drains: list[Callable[[], None]] = []
+
+    def drain() -> None:
+        for each in drains:
+            each()
+
+    if trace and vcd and trace.resolve() == vcd.resolve():
+        raise Z8Error("the trace and the waveforms need a file each")
+    try:
+        with ExitStack() as stack:
+            if trace:
+                tracer = _Trace(firmware, stack.enter_context(_create(trace)))
+                debug.trace = tracer.record
+                drains.append(tracer.drain)
+            if vcd:
+                from z8emu.debug.waveforms import Waveforms
+
+                waves = Waveforms(stack.enter_context(_create(vcd)))
+                stack.callback(lambda: waves.close(firmware.now))
+                debug.log = waves.record
+            stack.callback(drain)
+            debug.profile = {} if profile else None
+            yield drain
+    finally:
+        if debug.profile is not None:
+            print(profile_table(debug.profile, firmware.image), file=sys.stderr)
+        debug.trace = debug.log = debug.profile = None
+
+
+@contextmanager
+def _create(path: Path) -> Iterator[TextIO]:
+    from z8emu.images import SUFFIXES
+
+    # `--trace game.lod` is a likely slip by someone who takes the option for a switch.
+    if path.suffix.lower() in SUFFIXES:
+        raise Z8Error(f"{path} is named like firmware, so it will not be overwritten")
+    try:
+        with path.open("w", encoding="utf-8") as file:
+            yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Z8Error(f"cannot write {path}: {error.strerror}") from None
