@@ -1,0 +1,23 @@
+"""The part of Cython's pure-Python mode that z8emu.chip uses, as it behaves uncompiled."""
+
+from typing import Any, Callable, TypeAlias, TypeVar
+
+_T = TypeVar("_T")
+
+bint: TypeAlias = bool
+uint: TypeAlias = int
+longlong: TypeAlias = int
+ulonglong: TypeAlias = int
+void: TypeAlias = None
+p_uchar: TypeAlias = bytearray
+p_ulonglong: TypeAlias = memoryview
+
+compiled: bool
+
+def cclass(cls: _T) -> _T: ...
+def cfunc(function: _T) -> _T: ...
+def final(cls: _T) -> _T: ...
+def inline(function: _T) -> _T: ...
+def exceptval(*, check: bool) -> Callable[[_T], _T]: ...
+def cast(kind: type[_T], value: Any) -> _T: ...
+def declare(kind: type[_T], value: _T) -> _T: ...

@@ -1,0 +1,125 @@
+"""The devices, wired together: which one owns each control register, and whose event is next."""
+
+from cython import cclass, cfunc, final, inline, uint, void
+
+from z8emu.chip import memory
+from z8emu.chip.adc import Adc
+from z8emu.chip.flash import FlashController
+from z8emu.chip.interrupts import InterruptController
+from z8emu.chip.memory import CONTROL, DMA0CTL, DMA1CTL, DMAACTL, FLAGS, I2CCTL, is_live
+from z8emu.chip.ports import Ports
+from z8emu.chip.spi import Spi
+from z8emu.chip.state import Device, State
+from z8emu.chip.timer import Timer
+from z8emu.chip.uart import Uart
+from z8emu.chip.watchdog import Watchdog
+
+I2CDATA = I2CCTL - 2
+I2CSTAT = I2CCTL - 1
+DMAASTAT = DMAACTL + 1
+
+
+@final
+@cclass
+class I2cAndDma(Device):
+    """Their registers hold what is written, and nothing more happens."""
+
+    @cfunc
+    def reset(self) -> void:
+        self.regs[I2CDATA : I2CDATA + 5] = b"\x00\x80\x00\xff\xff"
+        self.regs[DMA0CTL : DMA0CTL + 5] = bytes(5)
+        self.regs[DMA1CTL : DMA1CTL + 8] = bytes(8)
+
+    @cfunc
+    def write(self, address: uint, value: uint) -> void:
+        if address not in (I2CSTAT, DMAASTAT):
+            self.regs[address] = value
+        if address == I2CCTL and value & 0x90:  # the controller, or its baud generator as a timer
+            self.state.not_emulated("I2C")
+        elif address in (DMA0CTL, DMA1CTL, DMAACTL) and value & 0x80:
+            self.state.not_emulated("DMA")
+
+
+@final
+@cclass
+class Bus:
+    state: State
+    regs: bytearray
+    ports: Ports
+    uarts: list[Uart]
+    adc: Adc
+    flash: FlashController
+    watchdog: Watchdog
+    timed: list[Device]  # events that fall on one cycle happen in this order
+    devices: list[Device]  # in the order of their reset
+    owners: list[Device]  # by control register
+
+    def __init__(self, state: State, contents: bytes) -> None:
+        self.state = state
+        self.regs = state.regs
+        self.regs[CONTROL:FLAGS] = b"\xff" * (FLAGS - CONTROL)
+        self.ports = Ports(state)
+        self.uarts = [Uart(state, 0), Uart(state, 1)]
+        self.adc = Adc(state)
+        self.flash = FlashController(state, contents)
+        self.watchdog = Watchdog(state, self.flash)
+        timers = [Timer(state, self.ports, number) for number in range(4)]
+        spi, absent = Spi(state, self.ports), I2cAndDma(state)
+        interrupts = InterruptController(state)
+        self.timed = [*timers, *self.uarts, self.adc, spi, self.watchdog]
+        # Pins move during a reset, so the requests that this raises are cleared last.
+        self.devices = [self.ports, self.flash, *self.timed, absent, interrupts]
+        self.owners = [Device(state)] * (FLAGS - CONTROL)
+        for owner, start, size in [
+            *[(timer, memory.TIMER0 + 8 * n, 8) for n, timer in enumerate(timers)],
+            *[(uart, memory.UART0 + 8 * n, 8) for n, uart in enumerate(self.uarts)],
+            (absent, I2CDATA, 5),
+            (spi, memory.SPIDATA, 8),
+            (self.adc, memory.ADCCTL, 4),
+            (absent, DMA0CTL, 5),
+            (absent, DMA1CTL, 8),
+            (interrupts, memory.IRQ0, 16),
+            (self.ports, memory.PAADDR, 32),
+            (self.watchdog, memory.WDTCTL, 4),
+            (self.flash, memory.FCTL, 4),
+        ]:
+            self.owners[start - CONTROL : start - CONTROL + size] = [owner] * size
+
+    @cfunc
+    def reset(self) -> void:
+        device: Device
+        for device in self.devices:
+            device.reset()
+
+    @cfunc
+    @inline
+    def owner(self, address: uint) -> Device:
+        return self.owners[address - CONTROL]
+
+    @cfunc
+    @inline
+    def read(self, address: uint) -> uint:
+        return self.owner(address).read(address) if is_live(address) else self.regs[address]
+
+    @cfunc
+    def peek(self, address: uint) -> uint:
+        return self.owner(address).peek(address) if is_live(address) else self.regs[address]
+
+    @cfunc
+    @inline
+    def write(self, address: uint, value: uint) -> void:
+        if CONTROL <= address < FLAGS:
+            self.owner(address).write(address, value)
+        else:
+            self.regs[address] = value
+
+    @cfunc
+    def earliest(self) -> Device:
+        """The device whose event is next. This also makes `state.due` exact."""
+        first: Device = self.watchdog
+        device: Device
+        for device in reversed(self.timed):
+            if device.due <= first.due:
+                first = device
+        self.state.due = first.due
+        return first

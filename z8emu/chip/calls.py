@@ -1,0 +1,43 @@
+"""What the CPU remembers of calls, for crash reports and the debugger.
+
+The first 4096 words shadow the register file: where a return address was pushed, they hold the
+address of the call. The rest hold the time of the latest call to each routine, hashed by its
+address. Repeating a loop changes neither the frames nor the order of the calls, so skipping
+one leaves the same report.
+"""
+
+from cython import cfunc, exceptval, inline, longlong, p_uchar, p_ulonglong, uint, ulonglong, void
+
+from z8emu.chip.memory import CONTROL, REGISTERS, SPH, get_pair, words
+
+ROUTINE_SLOTS = 256
+HISTORY_BYTES = 8 * (REGISTERS + ROUTINE_SLOTS)
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def note_call(
+    history: p_ulonglong, sp: uint, site: uint, back: uint, routine: uint, when: longlong
+) -> void:
+    history[sp] = back << 16 | site
+    stamp: ulonglong = when & 0xFFFFFFFFFFFF
+    history[REGISTERS + (routine ^ routine >> 8) % ROUTINE_SLOTS] = stamp << 16 | routine
+
+
+@cfunc
+def open_calls(buffer: bytearray, regs: p_uchar) -> list[int]:
+    """Innermost first. A frame counts while its return address is still on the stack."""
+    history = words(buffer)
+    sites = []
+    sp: uint
+    for sp in range(get_pair(regs, SPH) & 0xFFF, CONTROL - 1):
+        if history[sp] and history[sp] >> 16 == get_pair(regs, sp):
+            sites.append(history[sp] & 0xFFFF)
+    return sites
+
+
+def latest_routines(buffer: bytearray) -> list[int]:
+    """The routines that were called, the most recent first."""
+    stamps = sorted(memoryview(buffer).cast("Q")[REGISTERS:], reverse=True)
+    return [stamp & 0xFFFF for stamp in stamps if stamp]

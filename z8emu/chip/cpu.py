@@ -1,0 +1,188 @@
+"""The general path: any one instruction, with every side effect. sprint.py is its short cut."""
+
+from cython import bint, cclass, cfunc, final, longlong, uint, ulonglong, void
+
+from z8emu.chip import forms as op
+from z8emu.chip import records
+from z8emu.chip.alu import C, holds
+from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED, Datapath
+from z8emu.chip.forms import Form, form_of
+from z8emu.chip.interrupts import ILLEGAL_VECTOR, WATCHDOG_VECTOR, acknowledge, any_request
+from z8emu.chip.memory import CONSTANTS, FLAGS, IRQCTL, IRQE, RP, SCRATCH, get_pair, set_pair
+from z8emu.chip.operate import operate
+from z8emu.chip.program import Program
+
+
+@final
+@cclass
+class Cpu(Datapath):
+    atomic: uint  # instructions that ATM still shields from interrupts
+    crashed_at: longlong
+
+    @cfunc
+    def restart(self) -> void:
+        Datapath.restart(self)
+        self.atomic = self.crashed_at = 0
+
+    @cfunc
+    def requested(self) -> bint:
+        return self.bus.watchdog.requesting or any_request(self.regs)
+
+    @cfunc
+    def interruptible(self) -> bint:
+        return self.regs[IRQCTL] != 0 and not self.atomic and self.mode <= HALTED
+
+    @cfunc
+    def interrupt(self) -> void:
+        vector: uint = WATCHDOG_VECTOR if self.bus.watchdog.requesting else acknowledge(self.regs)
+        if vector == WATCHDOG_VECTOR:
+            self.bus.watchdog.requesting = False
+            self.bus.state.disturbed = True
+        self.mode = RUNNING
+        self.trap(vector, self.pc)
+
+    @cfunc
+    def step(self) -> uint:
+        """Execute the instruction at `pc` and return its operation."""
+        program: Program = self.bus.flash.program
+        code: ulonglong = program.code_at(self.pc)
+        form: Form = form_of(code)
+        self.execute(form, code, program.cached_record(form, code, self.pc, self.regs[RP]))
+        return form.operation
+
+    @cfunc
+    def execute(self, form: Form, code: ulonglong, record: ulonglong) -> void:
+        operation: uint = records.operation_of(form, code)
+        first: uint = records.first_of(record)
+        second: uint = records.second_of(record)
+        if self.atomic:
+            self.atomic -= 1
+        if form.later_core:
+            self.bus.state.notice(
+                "the firmware uses ATM, LDWX or PUSH #imm: they run here, but a Z8F6403 lacks them"
+            )
+        if operation <= op.TCM:
+            self.compute(operation, form, record)
+        elif operation == op.LD:
+            value: uint = self.bus.read(self.locate(form.second, second, record, form.indexed))
+            self.store(self.locate(form.first, first, record, form.indexed), value)
+        elif operation == op.PUSH:
+            self.push(self.bus.read(self.locate(form.first, first, record, False)))
+        elif operation == op.POP:
+            address: uint = self.locate(form.first, first, record, False)
+            self.store(address, self.pop())
+        elif operation == op.LEA and form.second.reach == op.FAR:
+            self.store_pair(first, self.load_pair(second) + records.displacement_of(record))
+        elif operation == op.LEA:
+            self.store(first, self.bus.read(second) + records.displacement_of(record) & 0xFF)
+        elif operation in (op.LDC, op.LDCI, op.LDE, op.LDEI):
+            self.transfer(operation, form, record)
+        elif operation == op.LDWX:
+            self.store_pair(first & 0xFFE, self.load_pair(second & 0xFFE))
+        elif op.RCF <= operation <= op.ATM:
+            self.control(operation)
+        elif self.branch(operation, form, record):
+            return
+        self.pc = records.next_of(record)
+        self.clock += records.cycles_of(record)
+
+    @cfunc
+    def compute(self, operation: uint, form: Form, record: ulonglong) -> void:
+        operand: uint = 0
+        if form.second.kind != op.ABSENT or form.operation == op.BIT:
+            source: uint = self.locate(form.second, records.second_of(record), record, False)
+            operand = self.bus.read(source)
+        address: uint = self.locate(form.first, records.first_of(record), record, False)
+        wide: bint = op.MULT <= operation <= op.DECW
+        if wide:
+            set_pair(self.regs, SCRATCH, self.load_pair(address & 0xFFE))
+        else:
+            self.regs[SCRATCH] = self.bus.read(address)
+        self.regs[FLAGS] = operate(operation, self.regs, SCRATCH, operand, self.regs[FLAGS])
+        if wide:
+            self.store_pair(address & 0xFFE, get_pair(self.regs, SCRATCH))
+        elif operation < op.CP:
+            self.store(address, self.regs[SCRATCH])
+
+    @cfunc
+    def transfer(self, operation: uint, form: Form, record: ulonglong) -> void:
+        """To or from program memory, or the data memory that this chip lacks."""
+        first: uint = records.first_of(record)
+        second: uint = records.second_of(record)
+        storing: bint = form.first.reach == op.FAR
+        pair: uint = first if storing else second
+        register: uint = second if storing else first
+        address: uint = self.load_pair(pair)
+        at: uint = self.locate(form.second if storing else form.first, register, record, False)
+        in_flash: bint = operation in (op.LDC, op.LDCI)
+        if not storing:
+            self.store(at, self.bus.flash.program.flash[address] if in_flash else 0xFF)
+        elif in_flash:
+            self.bus.flash.store(address, self.bus.read(at))
+        if operation in (op.LDCI, op.LDEI):
+            self.store(register, self.bus.read(register) + 1 & 0xFF)
+            self.store_pair(pair, self.load_pair(pair) + 1)
+
+    @cfunc
+    def control(self, operation: uint) -> void:
+        if operation == op.RCF:
+            self.regs[FLAGS] &= C ^ 0xFF
+        elif operation == op.SCF:
+            self.regs[FLAGS] |= C
+        elif operation == op.CCF:
+            self.regs[FLAGS] ^= C
+        elif operation == op.WDT:
+            self.bus.watchdog.refresh()
+        elif operation in (op.HALT, op.STOP):
+            self.mode = HALTED if operation == op.HALT else STOPPED
+            self.bus.state.disturbed = True
+        elif operation == op.ATM:
+            self.atomic = 3
+            self.bus.state.disturbed = True
+
+    @cfunc
+    def branch(self, operation: uint, form: Form, record: ulonglong) -> bint:
+        """Returns whether execution went elsewhere."""
+        first: uint = records.first_of(record)
+        target: uint = records.second_of(record)
+        if form.second.reach == op.FAR:
+            target = self.load_pair(target)
+        if operation == op.CALL:
+            self.call(target, records.next_of(record), form.cycles)
+        elif operation == op.RET:
+            self.come_back(form.cycles)
+        elif operation == op.IRET:
+            self.regs[FLAGS] = self.pop()
+            self.come_back(form.cycles)
+            self.regs[IRQCTL] = IRQE
+        elif operation == op.TRAP:
+            self.trap(2 * (first - CONSTANTS), records.next_of(record))
+        elif operation == op.ILLEGAL:
+            self.trap_illegal()
+        elif self.taken(operation, form, record):
+            self.jump(target, form.cycles)
+        else:
+            return False
+        return True
+
+    @cfunc
+    def taken(self, operation: uint, form: Form, record: ulonglong) -> bint:
+        first: uint = records.first_of(record)
+        if operation == op.JP:
+            return holds(self.regs, first, self.regs[FLAGS])
+        value: uint = self.bus.read(self.locate(form.first, first, record, False))
+        if operation == op.DJNZ:
+            self.store(first, value + 0xFF & 0xFF)
+            return value != 1
+        bit_test: uint = records.extra_of(record) >> 4
+        return value >> (bit_test & 7) & 1 == bit_test >> 3
+
+    @cfunc
+    def trap_illegal(self) -> void:
+        """A real chip with no handler would trap for ever, overwriting the evidence."""
+        handler: uint = self.vector_target(ILLEGAL_VECTOR)
+        if self.bus.flash.program.form_at(handler).operation == op.ILLEGAL:
+            self.mode = CRASHED
+            self.crashed_at = self.clock + self.bus.state.slept
+        else:
+            self.trap(ILLEGAL_VECTOR, self.pc)

@@ -1,0 +1,130 @@
+"""The CPU's registers and its ways of moving data and control, on which cpu.py builds."""
+
+from cython import bint, cclass, cfunc, final, inline, longlong, uint, ulonglong, void
+
+from z8emu.chip.bus import Bus
+from z8emu.chip.calls import HISTORY_BYTES, note_call
+from z8emu.chip.forms import DIRECT, NEAR, Field
+from z8emu.chip.interrupts import RESET_VECTOR
+from z8emu.chip.memory import FLAGS, IRQCTL, RP, SPH, get_pair, set_pair, words
+from z8emu.chip.records import displacement_of
+
+RUNNING, HALTED, STOPPED, CRASHED = range(4)
+
+TRAP_CYCLES = 6
+NO_VECTOR = -1
+
+
+@cclass
+class Datapath:
+    bus: Bus
+    regs: bytearray
+    pc: uint
+    clock: longlong  # when the next instruction starts
+    mode: uint
+    history: bytearray  # see calls.py
+    # The general path's latest jump. Every jump to an illegal opcode takes that path.
+    jumped_from: uint
+    jumped_to: uint
+    jumped_by: longlong  # the vector, if it was through one
+    watched: set[int] | None
+    watch_hit: tuple[int, int, int, int] | None  # address, old value, new value, pc
+
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
+        self.regs = bus.regs
+        self.clock = 0
+        self.watched = self.watch_hit = None
+
+    @cfunc
+    def restart(self) -> void:
+        self.mode = RUNNING
+        self.history = bytearray(HISTORY_BYTES)
+        self.pc = self.jumped_from = self.jumped_to = self.vector_target(RESET_VECTOR)
+        self.jumped_by = RESET_VECTOR
+        self.regs[FLAGS : FLAGS + 4] = bytes(4)
+
+    @final
+    @cfunc
+    def vector_target(self, vector: uint) -> uint:
+        return get_pair(self.bus.flash.program.flash, vector)
+
+    @final
+    @cfunc
+    @inline
+    def store(self, address: uint, value: uint) -> void:
+        if self.watched is not None and address in self.watched:
+            self.watch_hit = (address, self.bus.peek(address), value, self.pc)
+        self.bus.write(address, value)
+
+    @final
+    @cfunc
+    def load_pair(self, address: uint) -> uint:
+        high: uint = self.bus.read(address)
+        return high << 8 | self.bus.read(address + 1 & 0xFFF)
+
+    @final
+    @cfunc
+    def store_pair(self, address: uint, value: uint) -> void:
+        self.store(address, value >> 8 & 0xFF)
+        self.store(address + 1 & 0xFFF, value & 0xFF)
+
+    @final
+    @cfunc
+    @inline
+    def locate(self, field: Field, operand: uint, record: ulonglong, indexed: bint) -> uint:
+        """The register that an operand means. Escapes never apply to a pointer's value."""
+        if field.reach == DIRECT:
+            return operand
+        displacement: uint = displacement_of(record) if indexed else 0
+        if field.reach == NEAR:
+            return (self.regs[RP] & 0x0F) << 8 | self.bus.read(operand) + displacement & 0xFF
+        return self.load_pair(operand) + displacement & 0xFFF
+
+    @final
+    @cfunc
+    def push(self, value: uint) -> void:
+        sp: uint = get_pair(self.regs, SPH) + 0xFFFF
+        set_pair(self.regs, SPH, sp)
+        self.store(sp & 0xFFF, value)
+
+    @final
+    @cfunc
+    def pop(self) -> uint:
+        sp: uint = get_pair(self.regs, SPH)
+        value: uint = self.bus.read(sp & 0xFFF)
+        words(self.history)[sp & 0xFFF] = 0
+        set_pair(self.regs, SPH, sp + 1)
+        return value
+
+    @final
+    @cfunc
+    def jump(self, target: uint, cycles: uint) -> void:
+        """A jump wastes the prefetch, so the whole of the target's fetch is waited for."""
+        self.jumped_from, self.jumped_to, self.jumped_by = self.pc, target, NO_VECTOR
+        self.pc = target
+        self.clock += cycles + self.bus.flash.program.form_at(target).length
+
+    @final
+    @cfunc
+    def call(self, target: uint, back: uint, cycles: uint) -> void:
+        self.push(back & 0xFF)
+        self.push(back >> 8)
+        sp: uint = get_pair(self.regs, SPH) & 0xFFF
+        note_call(words(self.history), sp, self.pc, back, target, self.clock)
+        self.jump(target, cycles)
+
+    @final
+    @cfunc
+    def come_back(self, cycles: uint) -> void:
+        high: uint = self.pop()
+        self.jump(high << 8 | self.pop(), cycles)
+
+    @final
+    @cfunc
+    def trap(self, vector: uint, back: uint) -> void:
+        """Enter an interrupt, a TRAP or the illegal-instruction trap."""
+        self.call(self.vector_target(vector), back, TRAP_CYCLES)
+        self.push(self.regs[FLAGS])
+        self.regs[IRQCTL] = 0
+        self.jumped_by = vector

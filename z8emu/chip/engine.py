@@ -1,0 +1,206 @@
+"""The run loop, which takes turns between the devices' events and the CPU.
+
+An instruction takes effect in the cycle in which it starts, after every event due by then. The
+CPU's clock may run past the end of a run by the rest of an instruction, but the devices stop
+exactly there. That is why it makes no difference how a run is cut into slices.
+"""
+
+from cython import bint, cclass, cfunc, final, longlong, uint, void
+
+from z8emu.chip import forms as op
+from z8emu.chip.bus import Bus
+from z8emu.chip.cpu import Cpu
+from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED
+from z8emu.chip.hooks import Hooks
+from z8emu.chip.idle import CREDIT_MARKS, IdleSkipper
+from z8emu.chip.memory import IRQCTL, RP, WDTCTL, words
+from z8emu.chip.records import BACKWARD
+from z8emu.chip.sprint import NO_LOOP, sprint
+from z8emu.chip.state import Device, State
+from z8emu.chip.watchdog import BY_POWER, BY_WATCHDOG, FROM_STOP
+
+
+@cclass
+class Engine:
+    state: State
+    bus: Bus
+    cpu: Cpu
+    idle: IdleSkipper
+    hooks: Hooks
+    # The hooks, as they were when this run began.
+    paused: bint
+    careful: bint
+    brk_enabled: bint
+
+    def __init__(self, flash: bytes, hooks: Hooks) -> None:
+        self.state = State()
+        self.bus = Bus(self.state, flash)
+        self.cpu = Cpu(self.bus)
+        self.idle = IdleSkipper(self.cpu)
+        self.hooks = hooks
+        self.paused = self.careful = self.brk_enabled = False
+        self.reset_by(BY_POWER)
+
+    @final
+    @cfunc
+    def reset_by(self, cause: uint) -> void:
+        self.bus.reset()
+        self.restart_cpu(cause)
+
+    @final
+    @cfunc
+    def restart_cpu(self, cause: uint) -> void:
+        self.state.regs[WDTCTL] = cause
+        self.state.regs[IRQCTL] = 0
+        self.state.disturbed = True
+        self.cpu.restart()
+        self.cpu.clock = self.state.now
+
+    @final
+    @cfunc
+    def advance(self, end: longlong, until_stop: bint) -> void:
+        """Run to the board's time `end`, or with `until_stop` only until a hook stops the CPU."""
+        state: State = self.state
+        cpu: Cpu = self.cpu
+        while True:
+            horizon: longlong = end - state.slept
+            if state.due <= min(cpu.clock, horizon):
+                self.fire_event(min(cpu.clock, horizon))
+                continue
+            state.now = min(cpu.clock, horizon)
+            if cpu.clock >= horizon or (until_stop and (self.paused or cpu.mode == CRASHED)):
+                return
+            limit: longlong = min(state.due, horizon)
+            requested: bint = cpu.requested()
+            if cpu.mode == STOPPED:
+                self.sleep(horizon - state.now)
+            elif requested and cpu.interruptible() and not self.paused:
+                cpu.interrupt()
+                if self.careful:
+                    self.account(cpu.pc, cpu.clock - state.now)
+            elif cpu.mode != RUNNING or self.paused:
+                cpu.clock = limit
+                if self.careful and cpu.mode == HALTED and not self.paused:
+                    self.account(cpu.pc - 1 & 0xFFFF, limit - state.now)
+            elif self.careful:
+                self.careful_step()
+            else:
+                self.run_freely(limit, requested)
+
+    @final
+    @cfunc
+    def fire_event(self, latest: longlong) -> void:
+        device: Device = self.bus.earliest()
+        if device.due > latest:
+            return
+        self.state.now = device.due
+        device.fire()
+        self.bus.earliest()
+        if self.bus.watchdog.expired:
+            self.watchdog_expired()
+
+    @final
+    @cfunc
+    def watchdog_expired(self) -> void:
+        self.bus.watchdog.expired = False
+        if self.paused or self.cpu.mode == CRASHED:
+            self.bus.watchdog.requesting = False
+            self.bus.watchdog.refresh()
+        elif self.cpu.mode == STOPPED:
+            self.bus.watchdog.refresh()
+            self.restart_cpu(FROM_STOP | BY_WATCHDOG)
+        elif self.bus.watchdog.resets:
+            self.state.notice("the watchdog reset the chip")
+            self.reset_by(BY_WATCHDOG)
+
+    @final
+    @cfunc
+    def sleep(self, longest: longlong) -> void:
+        """In STOP mode the system clock stands still, and only the watchdog's deadline nears."""
+        watchdog: Device = self.bus.watchdog
+        span: longlong = min(longest, watchdog.due - self.state.now)
+        self.state.slept += span
+        if self.bus.watchdog.running():
+            watchdog.schedule(watchdog.due - span)
+
+    @final
+    @cfunc
+    def run_freely(self, limit: longlong, requested: bint) -> void:
+        cpu: Cpu = self.cpu
+        table: bytearray | None = self.bus.flash.program.table(cpu.regs[RP])
+        if table is not None and not cpu.atomic:
+            marks: uint = 0
+            stop: longlong = limit
+            if self.idle.enabled:
+                searching: bint = cpu.clock >= self.idle.next_search
+                marks = BACKWARD if searching else CREDIT_MARKS
+                stop = limit if searching else min(limit, self.idle.next_search)
+            jump: uint = sprint(cpu, words(table), stop, requested, marks)
+            if jump != NO_LOOP:
+                self.idle.looped(words(table), jump, limit)
+                return
+            if cpu.clock >= stop:
+                return
+            self.state.now = cpu.clock
+        pc: uint = cpu.pc
+        # BTJ has no room for credit in its record, and is nearly always a wait when it goes back.
+        if self.step() == op.BTJ and cpu.pc <= pc and self.idle.enabled:
+            self.idle.try_skip(min(limit, self.state.due))
+
+    @final
+    @cfunc
+    def step(self) -> uint:
+        cpu: Cpu = self.cpu
+        if self.brk_enabled and self.bus.flash.program.form_at(cpu.pc).operation == op.BRK:
+            self.pause("brk")
+            return op.BRK
+        operation: uint = cpu.step()
+        self.charge_stall()
+        return operation
+
+    @final
+    @cfunc
+    def charge_stall(self) -> void:
+        self.cpu.clock += self.bus.flash.stall
+        self.bus.flash.stall = 0
+
+    @final
+    @cfunc
+    def careful_step(self) -> void:
+        hooks = self.hooks
+        pc: uint = self.cpu.pc
+        if pc in hooks.breakpoints and pc != hooks.resumed_at:
+            self.pause("breakpoint")
+            return
+        hooks.resumed_at = None
+        if hooks.trace is not None:
+            hooks.trace(self.state.now + self.state.slept, pc)
+        self.step()
+        self.account(pc, self.cpu.clock - self.state.now)
+
+    @final
+    @cfunc
+    def account(self, pc: uint, cycles: longlong) -> void:
+        profile = self.hooks.profile
+        if profile is not None and cycles:
+            profile[pc] = profile.get(pc, 0) + cycles
+        if self.cpu.watch_hit is not None:
+            self.hooks.watch_hit, self.cpu.watch_hit = self.cpu.watch_hit, None
+            self.pause("watchpoint")
+
+    @final
+    @cfunc
+    def pause(self, reason: str) -> void:
+        self.paused = True
+        self.hooks.reason = reason
+
+    @final
+    @cfunc
+    def read_hooks(self) -> void:
+        hooks = self.hooks
+        self.paused = bool(hooks.reason)
+        self.careful = hooks.need_every_instruction()
+        self.brk_enabled = hooks.brk_enabled
+        self.cpu.watched = hooks.watchpoints or None
+        if self.paused or self.careful:
+            self.state.disturbed = True

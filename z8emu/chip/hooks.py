@@ -1,0 +1,19 @@
+"""What a debugger asks of the CPU. While it asks for nothing, the fast loop runs as ever."""
+
+from collections.abc import Callable
+
+
+class Hooks:
+    def __init__(self) -> None:
+        self.reason = ""  # why the CPU is stopped: request, breakpoint, brk or watchpoint
+        self.brk_enabled = False
+        self.breakpoints: set[int] = set()  # program addresses; stops before the instruction
+        self.watchpoints: set[int] = set()  # register addresses; stops after a write
+        self.watch_hit: tuple[int, int, int, int] | None = None  # address, old, new, pc
+        self.profile: dict[int, int] | None = None  # cycles by instruction address
+        self.trace: Callable[[int, int], None] | None = None  # given the cycle and the pc
+        self.resumed_at: int | None = None  # a breakpoint here has already had its stop
+
+    def need_every_instruction(self) -> bool:
+        watching = self.profile is not None or self.trace is not None
+        return watching or bool(self.breakpoints or self.watchpoints)

@@ -1,0 +1,98 @@
+"""Skipping idle loops, exactly.
+
+Suppose that the CPU comes back to an address with the whole register file as it was, and that
+nothing in between changed or looked at anything else (`State.disturbed`). Then it will repeat
+that turn, in the same number of cycles, until the next event. So whole turns can be skipped by
+moving the clock alone, however many calls and pushes a turn has.
+
+That proof is all that correctness rests on. The rest decides where it is worth trying: now and
+then the next backward jump is given some credit in its record. The fast loop stops at such a
+jump, each stop costs one credit, and a skip fills the credit up again.
+"""
+
+from cython import bint, cclass, cfunc, final, longlong, p_ulonglong, uint, ulonglong, void
+
+from z8emu.chip.cpu import Cpu
+from z8emu.chip.memory import REGISTERS, RP, words
+from z8emu.chip.records import CREDIT_SHIFT, FIRST_SHIFT, first_of
+
+TRIAL_CREDIT = 5
+FULL_CREDIT = 31
+CREDIT_MARKS = FULL_CREDIT << CREDIT_SHIFT
+
+SEARCH_CYCLES = 30_011  # prime, so as not to keep step with a timer
+LONGEST_WAIT = 4000  # for a turn to end, while other loops ask for a snapshot of their own
+
+WORDS = REGISTERS // 8
+
+
+@final
+@cclass
+class IdleSkipper:
+    cpu: Cpu
+    enabled: bint
+    next_search: longlong
+    skipped: longlong  # cycles in all
+    # The snapshot.
+    regs: bytearray
+    pc: uint
+    clock: longlong
+    misses: uint
+    patience: uint  # misses before a new one: doubling finds loops whose turns alternate
+
+    def __init__(self, cpu: Cpu) -> None:
+        self.cpu = cpu
+        self.enabled = True
+        self.next_search = self.skipped = 0
+        self.regs = bytearray(REGISTERS)
+        self.pc = self.clock = self.misses = self.patience = 0
+
+    @cfunc
+    def looped(self, table: p_ulonglong, jump: uint, limit: longlong) -> void:
+        """The fast loop stopped after the jump at `jump`."""
+        had: ulonglong = first_of(table[jump]) >> CREDIT_SHIFT
+        credit: ulonglong = had - 1 if had else TRIAL_CREDIT
+        if not had:
+            self.next_search = self.cpu.clock + SEARCH_CYCLES
+        if self.try_skip(limit):
+            credit = FULL_CREDIT
+        table[jump] ^= (had ^ credit) << FIRST_SHIFT + CREDIT_SHIFT
+
+    @cfunc
+    def try_skip(self, limit: longlong) -> bint:
+        """Skip the turns that end by `limit`, if the CPU has just completed an idle one."""
+        cpu: Cpu = self.cpu
+        turn: longlong = cpu.clock - self.clock
+        if cpu.bus.state.disturbed or (cpu.pc != self.pc and turn > LONGEST_WAIT):
+            self.snapshot(1)
+        elif cpu.pc == self.pc and self.unchanged():
+            span: longlong = max(limit - cpu.clock, 0) // turn * turn
+            cpu.clock = self.clock = cpu.clock + span
+            self.skipped += span
+            return span > 0
+        elif cpu.pc == self.pc:
+            self.misses += 1
+            if self.misses >= self.patience:
+                self.snapshot(min(2 * self.patience, 64))
+        return False
+
+    @cfunc
+    def snapshot(self, patience: uint) -> void:
+        now, then = words(self.cpu.regs), words(self.regs)
+        for word in range(WORDS):
+            then[word] = now[word]
+        self.pc, self.clock = self.cpu.pc, self.cpu.clock
+        self.misses, self.patience = 0, patience
+        self.cpu.bus.state.disturbed = False
+
+    @cfunc
+    def unchanged(self) -> bint:
+        now, then = words(self.cpu.regs), words(self.regs)
+        rp: uint = self.cpu.regs[RP]
+        working: uint = ((rp & 0x0F) << 8 | rp & 0xF0) // 8
+        if now[working] != then[working] or now[working + 1] != then[working + 1]:
+            return False
+        difference: ulonglong = 0
+        for word in range(WORDS):
+            difference |= now[word] ^ then[word]
+        return difference == 0

@@ -1,0 +1,75 @@
+"""The layout of the register file, and of the constants that are kept behind it.
+
+One block holds both, so the fast loop needs one pointer, and an immediate operand is just the
+address of a constant.
+"""
+
+import cython
+from cython import bint, cfunc, exceptval, inline, p_uchar, p_ulonglong, uint, void
+
+CONTROL = 0xF00  # RAM lies below, control registers from here on
+TIMER0 = 0xF00
+UART0 = 0xF40
+I2CCTL = 0xF52
+SPIDATA = 0xF60
+ADCCTL = 0xF70
+ADCD_H = 0xF72
+ADCD_L = 0xF73
+DMA0CTL = 0xFB0
+DMA1CTL = 0xFB8
+DMAACTL = 0xFBE
+IRQ0 = 0xFC0
+IRQES = 0xFCD
+IRQPS = 0xFCE
+IRQCTL = 0xFCF
+PAADDR = 0xFD0
+WDTCTL = 0xFF0
+FCTL = 0xFF8
+FLAGS = 0xFFC
+RP = 0xFFD
+SPH = 0xFFE
+SPL = 0xFFF
+REGISTERS = 0x1000
+
+IRQE = 0x80  # the master enable in IRQCTL
+
+CONSTANTS = 0x1000  # each of these 256 bytes holds its own index
+SCRATCH = 0x1100  # two bytes in which a control register's value is worked on
+FLAG_TABLES = 0x1200
+
+
+@cfunc
+def words(buffer: bytearray) -> p_ulonglong:
+    """The buffer as 64-bit words, for as long as it lives and keeps its size."""
+    if cython.compiled:
+        start: p_uchar = buffer
+        return cython.cast(p_ulonglong, start)
+    else:  # noqa: RET505 - Cython must drop this branch
+        return memoryview(buffer).cast("Q")
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def get_pair(regs: p_uchar, at: uint) -> uint:
+    return regs[at] << 8 | regs[at + 1]
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def set_pair(regs: p_uchar, at: uint, value: uint) -> void:
+    regs[at] = value >> 8 & 0xFF
+    regs[at + 1] = value & 0xFF
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def is_live(address: uint) -> bint:
+    """Whether a read must ask the device. Devices keep every other register up to date."""
+    if address < CONTROL:
+        return False
+    if address < TIMER0 + 32:
+        return address & 7 < 2
+    return address in (UART0, UART0 + 8, ADCD_H) or WDTCTL <= address < WDTCTL + 4

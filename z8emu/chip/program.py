@@ -1,0 +1,105 @@
+"""Flash contents with their decoded records, shared between boards until one writes to flash."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from cython import bint, cclass, cfunc, final, inline, p_uchar, uint, ulonglong, void
+
+from z8emu.chip.forms import ILLEGAL, JP, RET, Form, form_of
+from z8emu.chip.memory import words
+from z8emu.chip.records import GENERAL, decode, has_target, next_of, second_of
+
+FLASH_SIZE = 0x10000
+PAGE_SIZE = 512
+MOST_TABLES = 16  # half a megabyte each; code under any further value of RP runs undecoded
+
+
+@final
+@cclass
+class Program:
+    flash: bytearray
+    shared: bint
+    tables: list[bytearray | None]  # by RP, each with a record for every address
+    table_count: uint
+    pages_used: bytearray  # pages on whose bytes some record depends
+
+    def __init__(self, flash: bytes | bytearray, shared: bint) -> None:
+        self.flash = bytearray(flash)
+        self.shared = shared
+        self.forget()
+
+    def __deepcopy__(self, memo: object) -> Program:
+        self.shared = True
+        return self
+
+    @cfunc
+    def forget(self) -> void:
+        self.tables = [None] * 256
+        self.table_count = 0
+        self.pages_used = bytearray(FLASH_SIZE // PAGE_SIZE)
+
+    @cfunc
+    def changed(self, address: uint, data: bytes) -> Program:
+        """The program with `data` at `address`: this one, unless others can see it."""
+        program: Program = Program(self.flash, False) if self.shared else self
+        end: uint = address + len(data)
+        program.flash[address:end] = data
+        if any(program.pages_used[address // PAGE_SIZE : (end - 1) // PAGE_SIZE + 1]):
+            program.forget()
+        return program
+
+    @cfunc
+    @inline
+    def table(self, rp: uint) -> bytearray | None:
+        if self.tables[rp] is None and self.table_count < MOST_TABLES:
+            self.tables[rp] = bytearray(8 * FLASH_SIZE)
+            self.table_count += 1
+        return self.tables[rp]
+
+    @cfunc
+    @inline
+    def code_at(self, pc: uint) -> ulonglong:
+        """Five bytes, the longest instruction."""
+        flash: p_uchar = self.flash
+        code: ulonglong = 0
+        for offset in range(5):
+            code = code << 8 | flash[pc + offset & 0xFFFF]
+        return code
+
+    @cfunc
+    @inline
+    def form_at(self, pc: uint) -> Form:
+        return form_of(self.code_at(pc))
+
+    @cfunc
+    def record(self, form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
+        """The CPU fetches while it executes, so the cycles depend on what comes next."""
+        record: ulonglong = decode(form, code, pc, rp)
+        record |= max(form.cycles, self.form_at(next_of(record)).length) << 6
+        if has_target(form):
+            target: Form = self.form_at(second_of(record))
+            record |= form.cycles + target.length << 10
+            if target.operation == ILLEGAL:  # only the general path notes who is to blame
+                record = record >> 6 << 6 | GENERAL
+        elif form.operation in (RET, JP):  # the target's length is added when it is known
+            record |= form.cycles << 10
+        return record
+
+    @cfunc
+    def cached_record(self, form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
+        table: bytearray | None = self.table(rp)
+        if table is None or form.operation == ILLEGAL:
+            return self.record(form, code, pc, rp)
+        records = words(table)
+        if not records[pc]:
+            records[pc] = self.record(form, code, pc, rp)
+            target: uint = second_of(records[pc]) if has_target(form) else pc
+            for address in (pc, pc + 6, target, target + 1):
+                self.pages_used[(address & 0xFFFF) // PAGE_SIZE] = True
+        return records[pc]
+
+
+@lru_cache(maxsize=4)
+def shared_program(flash: bytes) -> Program:
+    return Program(flash, True)

@@ -1,0 +1,94 @@
+"""The SPI as master (PS0199, pages 131-137). No slave is attached: it reads MISO's level."""
+
+from cython import cclass, cfunc, final, uint, void
+
+from z8emu.chip.memory import SPIDATA, get_pair
+from z8emu.chip.ports import Ports
+from z8emu.chip.state import NO_EVENT, Device, State
+
+SPICTL, SPISTAT, SPIMODE = range(SPIDATA + 1, SPIDATA + 4)
+SPIBRH, SPIBRL = range(SPIDATA + 6, SPIDATA + 8)
+SPI_VECTOR = 0x14
+MISO = 21  # PC5
+# Control
+SPI_INTERRUPTS = 0x80
+SPI_FORCE_INTERRUPT = 0x40
+SPI_BAUD_TIMER = 0x20
+SPI_MASTER = 0x02
+SPI_ENABLE = 0x01
+# Status
+SPI_DONE = 0x80
+SPI_OVERRUN = 0x40
+SPI_BUSY = 0x02
+
+
+@final
+@cclass
+class Spi(Device):
+    ports: Ports
+
+    def __init__(self, state: State, ports: Ports) -> None:
+        Device.__init__(self, state)
+        self.ports = ports
+
+    @cfunc
+    def reset(self) -> void:
+        self.regs[SPIDATA : SPIBRL + 1] = b"\x00\x00\x01\x00\xff\xff\xff\xff"
+        self.schedule(NO_EVENT)
+
+    @cfunc
+    def length(self) -> uint:
+        return self.regs[SPIMODE] >> 2 & 7 or 8
+
+    @cfunc
+    def write(self, address: uint, value: uint) -> void:
+        if address == SPIDATA:
+            self.start(value)
+        elif address == SPICTL:
+            self.write_control(value)
+        elif address == SPISTAT:
+            self.regs[SPISTAT] &= value & 0xF0 ^ 0xFF
+            if value & SPI_DONE:
+                self.regs[SPICTL] &= SPI_FORCE_INTERRUPT ^ 0xFF
+        elif address == SPIMODE:
+            self.regs[SPIMODE] = value & 0x3F
+        elif address >= SPIBRH:
+            self.regs[address] = value
+
+    @cfunc
+    def write_control(self, value: uint) -> void:
+        self.regs[SPICTL] = value
+        if value & SPI_FORCE_INTERRUPT:
+            self.finish(SPI_DONE)
+        if not value & SPI_ENABLE:
+            self.regs[SPISTAT] &= SPI_BUSY ^ 0xFF
+            self.schedule(NO_EVENT)
+            if value & SPI_BAUD_TIMER:
+                self.state.not_emulated("the SPI's baud generator as a timer")
+        elif not value & SPI_MASTER:
+            self.state.not_emulated("SPI as a slave")
+
+    @cfunc
+    def start(self, byte: uint) -> void:
+        if self.regs[SPISTAT] & SPI_BUSY:
+            self.finish(SPI_OVERRUN)
+            return
+        self.regs[SPIDATA] = byte
+        if self.regs[SPICTL] & SPI_ENABLE and self.regs[SPICTL] & SPI_MASTER:
+            self.regs[SPISTAT] |= SPI_BUSY
+            divisor: uint = get_pair(self.regs, SPIBRH) or 0x10000
+            self.schedule(self.state.now + 2 * divisor * self.length())
+
+    @cfunc
+    def fire(self) -> void:
+        received: uint = (1 << self.length()) - 1 if self.ports.level(MISO) else 0
+        self.regs[SPIDATA] = self.regs[SPIDATA] << self.length() & 0xFF | received
+        self.regs[SPISTAT] ^= SPI_BUSY
+        self.finish(SPI_DONE)
+        self.schedule(NO_EVENT)
+
+    @cfunc
+    def finish(self, outcome: uint) -> void:
+        self.regs[SPISTAT] |= outcome
+        if self.regs[SPICTL] & SPI_INTERRUPTS:
+            self.state.request(SPI_VECTOR)

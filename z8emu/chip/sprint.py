@@ -1,0 +1,182 @@
+"""The fast loop: common instructions on plain memory, straight from their records.
+
+It touches no device, so no event or interrupt request can appear while it runs, and one
+comparison for each instruction is all the checking it needs. At anything else it stops, before
+changing a thing, and leaves that instruction to the general path.
+"""
+
+from cython import bint, cfunc, longlong, p_uchar, p_ulonglong, uint, ulonglong
+
+from z8emu.chip import alu, records
+from z8emu.chip import forms as op
+from z8emu.chip.calls import note_call
+from z8emu.chip.cpu import Cpu
+from z8emu.chip.memory import CONTROL, FLAGS, IRQCTL, IRQE, SPH, get_pair, set_pair, words
+
+NO_LOOP = 0x10000
+
+
+@cfunc
+def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks: uint) -> uint:
+    """Run until `limit`, or until taking a jump that has any of `marks`: then return its address.
+
+    `requested` says that an interrupt waits for the master enable.
+    """
+    regs: p_uchar = cpu.regs
+    flash: p_uchar = cpu.bus.flash.program.flash
+    history: p_ulonglong = words(cpu.history)
+    flags: uint = regs[FLAGS]
+    pc: uint = cpu.pc
+    left: longlong = limit - cpu.clock
+    forbidden: uint = IRQE if requested else 0
+    loop: uint = NO_LOOP
+    sp: uint
+    at: uint
+    while left > 0:
+        record: ulonglong = table[pc]
+        handler: uint = records.handler_of(record)
+        a: uint = records.first_of(record)
+        b: uint = records.second_of(record)
+        if handler == op.LD:
+            regs[a] = regs[b]
+        elif handler == op.JP:
+            if alu.holds(regs, a, flags):
+                left -= records.extra_of(record)
+                if a & marks:
+                    loop, pc = pc, b
+                    break
+                pc = b
+                continue
+        elif handler == op.ADD:
+            flags = alu.add(regs, a, regs[b], 0, flags)
+        elif handler == op.ADC:
+            flags = alu.add(regs, a, regs[b], flags >> 7, flags)
+        elif handler == op.SUB:
+            flags = alu.subtract(regs, a, regs[b], 0, flags)
+        elif handler == op.SBC:
+            flags = alu.subtract(regs, a, regs[b], flags >> 7, flags)
+        elif handler == op.CP:
+            flags = alu.compare(regs, a, regs[b], 0, flags)
+        elif handler == op.CPC:
+            flags = alu.compare_chained(regs, a, regs[b], flags)
+        elif handler == op.AND:
+            flags = alu.logic(regs, a, regs[a] & regs[b], flags)
+        elif handler == op.OR:
+            flags = alu.logic(regs, a, regs[a] | regs[b], flags)
+        elif handler == op.XOR:
+            flags = alu.logic(regs, a, regs[a] ^ regs[b], flags)
+        elif handler == op.COM:
+            flags = alu.logic(regs, a, regs[a] ^ 0xFF, flags)
+        elif handler == op.TM:
+            flags = alu.test(regs, regs[a] & regs[b], flags)
+        elif handler == op.TCM:
+            flags = alu.test(regs, (regs[a] ^ 0xFF) & regs[b], flags)
+        elif handler == op.INC:
+            flags = alu.count(regs, a, True, flags)
+        elif handler == op.DEC:
+            flags = alu.count(regs, a, False, flags)
+        elif handler == op.INCW:
+            flags = alu.count_pair(regs, a, True, flags)
+        elif handler == op.DECW:
+            flags = alu.count_pair(regs, a, False, flags)
+        elif handler == op.RL:
+            flags = alu.shift_left(regs, a, regs[a] >> 7, flags)
+        elif handler == op.RLC:
+            flags = alu.shift_left(regs, a, flags >> 7, flags)
+        elif handler == op.RR:
+            flags = alu.shift_right(regs, a, regs[a] << 7 & 0x80, flags)
+        elif handler == op.RRC:
+            flags = alu.shift_right(regs, a, flags & 0x80, flags)
+        elif handler == op.SRA:
+            flags = alu.shift_right(regs, a, regs[a] & 0x80, flags)
+        elif handler == op.SRL:
+            flags = alu.shift_right(regs, a, 0, flags)
+        elif handler == op.SWAP:
+            flags = alu.swap_nibbles(regs, a, flags)
+        elif handler == op.MULT:
+            alu.multiply(regs, a)
+        elif handler == op.LEA:
+            set_pair(regs, a, get_pair(regs, b) + records.displacement_of(record))
+        elif handler == op.LDC:
+            regs[a] = flash[get_pair(regs, b)]
+        elif handler == records.LOAD_FAR:
+            at = get_pair(regs, b) + records.displacement_of(record) & 0xFFF
+            if at >= CONTROL:
+                break
+            regs[a] = regs[at]
+        elif handler == records.STORE_FAR:
+            at = get_pair(regs, a) + records.displacement_of(record) & 0xFFF
+            if at >= CONTROL:
+                break
+            regs[at] = regs[b]
+        elif handler == records.LOAD_NEAR:  # the pointer lies in the current page, as its target does
+            regs[a] = regs[b & 0xF00 | regs[b] + records.extra_of(record) & 0xFF]
+        elif handler == records.STORE_NEAR:
+            regs[a & 0xF00 | regs[a] + records.extra_of(record) & 0xFF] = regs[b]
+        elif handler == op.PUSH:
+            sp = get_pair(regs, SPH) + 0xFFFF
+            if sp & 0xFFF >= CONTROL:
+                break
+            regs[sp & 0xFFF] = regs[a]
+            set_pair(regs, SPH, sp)
+        elif handler == op.POP:
+            sp = get_pair(regs, SPH)
+            at = sp & 0xFFF
+            if at >= CONTROL:
+                break
+            set_pair(regs, SPH, sp + 1)
+            history[at] = 0
+            regs[a] = regs[at]
+        elif handler == records.LD_IRQCTL:
+            if regs[b] & forbidden:
+                break
+            regs[IRQCTL] = regs[b] & IRQE
+        elif handler == records.POP_IRQCTL:
+            sp = get_pair(regs, SPH)
+            at = sp & 0xFFF
+            if at >= CONTROL or regs[at] & forbidden:
+                break
+            set_pair(regs, SPH, sp + 1)
+            history[at] = 0
+            regs[IRQCTL] = regs[at] & IRQE
+        elif handler == op.DJNZ:
+            regs[a] = regs[a] + 0xFF & 0xFF
+            if regs[a]:
+                left -= records.extra_of(record)
+                pc = b
+                continue
+        elif handler == op.CALL:
+            sp = get_pair(regs, SPH) + 0xFFFE
+            at = sp & 0xFFF
+            if at >= CONTROL - 1:
+                break
+            set_pair(regs, SPH, sp)
+            set_pair(regs, at, records.next_of(record))
+            note_call(history, at, pc, records.next_of(record), b, limit - left)
+            left -= records.extra_of(record)
+            pc = b
+            continue
+        elif handler == op.RET:
+            sp = get_pair(regs, SPH)
+            at = sp & 0xFFF
+            if at >= CONTROL - 1 or not table[get_pair(regs, at)]:
+                break
+            history[at] = 0
+            pc = get_pair(regs, at)
+            set_pair(regs, SPH, sp + 2)
+            left -= records.extra_of(record) + (records.next_of(table[pc]) - pc & 7)
+            continue
+        elif handler == records.JP_FAR:
+            if not table[get_pair(regs, b)]:
+                break
+            pc = get_pair(regs, b)
+            left -= records.extra_of(record) + (records.next_of(table[pc]) - pc & 7)
+            continue
+        else:
+            break
+        pc = records.next_of(record)
+        left -= records.cycles_of(record)
+    regs[FLAGS] = flags
+    cpu.pc = pc
+    cpu.clock = limit - left
+    return loop

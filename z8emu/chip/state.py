@@ -1,0 +1,109 @@
+"""What the CPU and all the devices share, and the shape of a device."""
+
+from collections.abc import Callable
+
+from cython import bint, cclass, cfunc, declare, final, longlong, uint, void
+
+from z8emu.chip.alu import flag_tables
+from z8emu.chip.memory import CONSTANTS, FLAG_TABLES, IRQ0
+from z8emu.clock import NEVER
+
+NO_EVENT = declare(longlong, NEVER)
+
+POWER_UP = bytes(CONSTANTS) + bytes(range(256)).ljust(FLAG_TABLES - CONSTANTS) + flag_tables()
+
+FIRST_IRQ_VECTOR = 0x08
+
+
+@final
+@cclass
+class State:
+    regs: bytearray
+    now: longlong  # the system clock, which stands still in STOP mode
+    slept: longlong  # cycles spent in STOP mode; the board's time is `now + slept`
+    due: longlong  # no device has an event before this
+    # Set by whatever changes, or depends on, anything outside `regs`. See idle.py.
+    disturbed: bint
+    log: Callable[[int, str, int], None] | None
+    notices: list[str]
+    noticed: set[str]
+
+    def __init__(self) -> None:
+        self.regs = bytearray(POWER_UP)
+        self.now = self.slept = 0
+        self.due = NO_EVENT
+        self.disturbed = True
+        self.log = None
+        self.notices = []
+        self.noticed = set()
+
+    @cfunc
+    def request(self, vector: uint) -> void:
+        """Raise the interrupt request that is served through `vector`."""
+        source: uint = vector - FIRST_IRQ_VECTOR >> 1
+        self.regs[IRQ0 + 3 * (source >> 3)] |= 0x80 >> (source & 7)
+
+    @cfunc
+    def report(self, signal: str, value: uint) -> void:
+        if self.log is not None:
+            self.disturbed = True
+            self.log(self.now + self.slept, signal, value)
+
+    @cfunc
+    def notice(self, message: str) -> void:
+        if message not in self.noticed:
+            self.noticed.add(message)
+            self.notices.append(message)
+
+    @cfunc
+    def not_emulated(self, feature: str) -> void:
+        self.notice(f"the firmware enabled {feature}, which is not emulated")
+
+
+@cclass
+class Device:
+    """A peripheral. It never ticks: it asks for `fire` to be called at the time `due`.
+
+    This base class also stands for unassigned addresses, which ignore writes.
+    """
+
+    state: State
+    regs: bytearray
+    due: longlong
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.regs = state.regs
+        self.due = NO_EVENT
+
+    @cfunc
+    def schedule(self, due: longlong) -> void:
+        self.due = due
+        self.state.due = min(self.state.due, due)
+        self.state.disturbed = True
+
+    @cfunc
+    def reset(self) -> void:
+        pass
+
+    @cfunc
+    def fire(self) -> void:
+        pass
+
+    @cfunc
+    def peek(self, address: uint) -> uint:
+        """What a read would give, without its side effects."""
+        return self.regs[address]
+
+    @cfunc
+    def read(self, address: uint) -> uint:
+        """Called only for the registers that `is_live` names."""
+        return self.peek(address)
+
+    @cfunc
+    def write(self, address: uint, value: uint) -> void:
+        pass
+
+    @cfunc
+    def sense(self, level: bint, connected: bint) -> void:
+        """The level of the device's input pin, and whether the port hands that pin over."""

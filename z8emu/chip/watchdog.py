@@ -1,0 +1,102 @@
+"""The watchdog (PS0199, pages 91-97): a 24-bit down counter on an oscillator of its own."""
+
+from cython import bint, cclass, cfunc, final, longlong, uint, void
+
+from z8emu.chip.flash import FlashController
+from z8emu.chip.memory import WDTCTL
+from z8emu.chip.state import NO_EVENT, Device, State
+from z8emu.clock import CLOCK_HZ
+
+WATCHDOG_HZ = 50_000
+FULL_COUNT = 0xFFFFFF
+LEAST_RELOAD = 4
+
+OPTION_WATCHDOG_RESETS = 0x80
+OPTION_WATCHDOG_WAITS = 0x40  # for the first WDT instruction
+
+# Why the chip last started, in WDTCTL.
+BY_POWER = 0x80
+FROM_STOP = 0x40
+BY_WATCHDOG = 0x20
+BY_RESET_PIN = 0x10
+
+
+@final
+@cclass
+class Watchdog(Device):
+    flash: FlashController
+    crystal_hz: longlong
+    reload: uint
+    unlock_step: uint  # 55, AA and then the three reload bytes, in that order
+    resets: bint  # rather than interrupts
+    expired: bint  # the chip has yet to act on a time-out
+    requesting: bint  # an interrupt
+
+    def __init__(self, state: State, flash: FlashController) -> None:
+        Device.__init__(self, state)
+        self.flash = flash
+        self.crystal_hz = CLOCK_HZ
+
+    @cfunc
+    def reset(self) -> void:
+        options: uint = self.flash.program.flash[0]
+        self.resets = options & OPTION_WATCHDOG_RESETS != 0
+        self.reload = FULL_COUNT
+        self.unlock_step = 0
+        self.expired = self.requesting = False
+        self.schedule(NO_EVENT)
+        if not options & OPTION_WATCHDOG_WAITS:
+            self.refresh()
+
+    @cfunc
+    def running(self) -> bint:
+        return self.due != NO_EVENT
+
+    @cfunc
+    def refresh(self) -> void:
+        self.count_from(max(self.reload, LEAST_RELOAD))
+
+    @cfunc
+    def count_from(self, ticks: longlong) -> void:
+        self.schedule(self.state.now + ticks * self.crystal_hz // WATCHDOG_HZ)
+
+    @cfunc
+    def fire(self) -> void:
+        self.expired = True
+        self.requesting = not self.resets
+        self.regs[WDTCTL] = BY_WATCHDOG
+        self.count_from(FULL_COUNT)
+
+    @cfunc
+    def peek(self, address: uint) -> uint:
+        if address == WDTCTL:
+            return self.regs[WDTCTL]
+        ticks: longlong = self.reload
+        if self.running():
+            left: longlong = (self.due - self.state.now) * WATCHDOG_HZ
+            ticks = (left + self.crystal_hz - 1) // self.crystal_hz
+        return ticks >> 8 * (WDTCTL + 3 - address) & 0xFF
+
+    @cfunc
+    def read(self, address: uint) -> uint:
+        value: uint = self.peek(address)
+        if address == WDTCTL:
+            self.regs[WDTCTL] = 0
+        else:
+            self.state.disturbed = True
+        return value
+
+    @cfunc
+    def write(self, address: uint, value: uint) -> void:
+        step: uint = self.unlock_step
+        self.unlock_step = 0
+        self.state.disturbed = True
+        if address == WDTCTL:
+            if value == 0x55:
+                self.unlock_step = 1
+            elif value == 0xAA and step == 1:
+                self.unlock_step = 2
+        elif step == address - WDTCTL + 1:
+            shift: uint = 8 * (WDTCTL + 3 - address)
+            self.reload = self.reload & (0xFF << shift ^ FULL_COUNT) | value << shift
+            self.unlock_step = step + 1

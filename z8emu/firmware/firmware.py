@@ -1,0 +1,172 @@
+"""One chip running one image."""
+
+import re
+from pathlib import Path
+
+from z8emu.chip import Chip
+from z8emu.clock import CLOCK_HZ
+from z8emu.errors import FirmwareCrash, Z8Error
+from z8emu.firmware.debug import Debug
+from z8emu.firmware.simulator import is_simulator_build
+from z8emu.firmware.storage import FlashFile
+from z8emu.images import FLASH_SIZE, Image, blank_image
+
+MOST_BACKLOG = 1 << 24
+
+_PIN = re.compile(r"P(?:[A-G][0-7]|H[0-3])", re.IGNORECASE | re.ASCII)
+_STRIDE = CLOCK_HZ  # compiled code is deaf to Ctrl-C, so it gets a second's work at a time
+_SLOW = (
+    "firmware will run far slower than the real chip, because z8emu was installed without "
+    "its compiled core: install a C compiler and Python's headers, then reinstall z8emu"
+)
+
+
+def _pin_number(name: str) -> int:
+    if not _PIN.fullmatch(name):
+        raise Z8Error(f"there is no pin {name!r}: pins are PA0 to PG7, and PH0 to PH3")
+    return 8 * "ABCDEFGH".index(name[1].upper()) + int(name[2])
+
+
+def _checked(uart: int) -> int:
+    if uart not in (0, 1):
+        raise Z8Error(f"there is no UART {uart}: the chip has 0 and 1")
+    return uart
+
+
+class Firmware:
+    """The same inputs at the same cycles give the same results, however a run is sliced.
+
+    `copy.deepcopy` makes a snapshot. Without an image, the chip is blank.
+    """
+
+    def __init__(self, image: Image | None, flash_file: Path | None = None) -> None:
+        self.image = image or blank_image()
+        self.crash: FirmwareCrash | None = None
+        self.debug = Debug(self)
+        self._notices = [] if Chip.is_compiled() else [_SLOW]
+        self._file: FlashFile | None = None
+        self._saved_revision = self._retry_at = 0
+        if flash_file is not None:
+            try:
+                self._file = FlashFile(flash_file, self.image)
+            except Z8Error as error:
+                self._notices.append(f"{error}; it is left alone, and flash will not be saved")
+        self.chip = Chip(self._file.contents if self._file else self.image.flash, self.debug)
+        self._hold_input = self._skip_idle = True
+        self._configure_uarts(is_simulator_build(self.image))
+
+    def __getstate__(self) -> dict[str, object]:
+        # By the time a snapshot is restored, the file may hold a later flash than its own.
+        return vars(self) | {"_saved_revision": -1}
+
+    @property
+    def now(self) -> int:
+        return self.chip.time()
+
+    def run_until(self, cycle: int) -> None:
+        """Raises FirmwareCrash once for each crash. Time then passes, with the CPU dead."""
+        while (now := self.chip.time()) < cycle:
+            self.chip.run_until(min(cycle, now + _STRIDE), False)
+        self.check_crash()
+
+    def check_crash(self) -> None:
+        if not self.chip.crashed():
+            self.crash = None
+        elif self.crash is None:
+            from z8emu.firmware.crash import explain
+
+            report = explain(self.chip, blank_image() if self._reprogrammed() else self.image)
+            if self._file and self._file.contents != self.image.flash:
+                report += f"\n  it had changed its own flash; delete {self._file.path} to undo that"
+            self.crash = FirmwareCrash(report)
+            raise FirmwareCrash(report)
+
+    def reset(self) -> None:
+        """Press the reset button. RAM and flash keep their contents."""
+        self.crash = None
+        self.chip.reset()
+        if self.chip.debugger_wrote():
+            self._configure_uarts(is_simulator_build(Image(self.chip.flash(0, FLASH_SIZE))))
+
+    def pin(self, pin: str) -> bool:
+        return self.chip.pin(_pin_number(pin))
+
+    def set_pin(self, pin: str, level: bool) -> None:
+        """Set the level that a pin has whenever the chip does not drive it. All start high."""
+        self.chip.set_pin(_pin_number(pin), bool(level))
+
+    def set_analog(self, channel: int, value: int) -> None:
+        if not (0 <= channel < 12 and 0 <= value < 1024):
+            raise Z8Error(f"analogue channels are 0-11 and values 0-1023, not {channel}={value}")
+        self.chip.set_analog(channel, value)
+
+    def dots(self) -> list[list[float]]:
+        """Seven rows of twenty brightnesses from 0 to 1, averaged over 30 ms."""
+        return self.chip.dots()
+
+    def receive(self, data: bytes, uart: int = 0) -> None:
+        """Queue bytes, which arrive at the UART's baud rate."""
+        if self.backlog(uart) + len(data) > MOST_BACKLOG:
+            raise Z8Error(f"more than 16 MiB of input would be waiting for UART{uart}")
+        self.chip.receive(uart, bytes(data))
+
+    def backlog(self, uart: int = 0) -> int:
+        return self.chip.backlog(_checked(uart))
+
+    def take_output(self, uart: int = 0) -> bytes:
+        """The bytes whose frames have ended since the last call."""
+        return self.chip.take_output(_checked(uart))
+
+    def baud(self, uart: int = 0) -> float | None:
+        """None while the UART is off, and in a simulator build, whose bytes take no time."""
+        cycles = self.chip.bit_cycles(_checked(uart))
+        return CLOCK_HZ / cycles if cycles else None
+
+    @property
+    def hold_input(self) -> bool:
+        """Whether each byte waits until the firmware is ready for it. If not, bytes can be lost."""
+        return self._hold_input
+
+    @hold_input.setter
+    def hold_input(self, hold: bool) -> None:
+        self._hold_input = hold
+        self._configure_uarts(self._simulator)
+
+    @property
+    def skip_idle(self) -> bool:
+        """Whether idle loops are skipped, which changes nothing but speed."""
+        return self._skip_idle
+
+    @skip_idle.setter
+    def skip_idle(self, skip: bool) -> None:
+        self._skip_idle = skip
+        self.chip.skip_idle(skip)
+
+    def take_notices(self) -> list[str]:
+        """Things that the user should be told, each once."""
+        notices, self._notices = self._notices, []
+        return notices + self.chip.take_notices()
+
+    def save_flash(self) -> None:
+        """Store flash if the firmware has changed it. What a debugger programs is not kept."""
+        revision = self.chip.flash_revision()
+        if revision == self._saved_revision or self._file is None:
+            return
+        if self.chip.debugger_wrote() or self.now < self._retry_at:
+            return
+        try:
+            self._file.save(self.chip.flash(0, FLASH_SIZE))
+        except OSError as error:
+            if not self._retry_at:
+                self._notices.append(f"flash was not saved to {self._file.path}: {error.strerror}")
+            self._retry_at = self.now + CLOCK_HZ
+        else:
+            self._saved_revision, self._retry_at = revision, 0
+
+    def _reprogrammed(self) -> bool:
+        """Whether the image's symbols no longer describe what runs."""
+        return self.chip.debugger_wrote() and self.chip.flash(0, FLASH_SIZE) != self.image.flash
+
+    def _configure_uarts(self, simulator: bool) -> None:
+        self._simulator = simulator
+        self.chip.configure_uarts(self._hold_input, simulator)
