@@ -80,11 +80,12 @@ class Source:
         if ":" in code and (match := _LABEL.match(code)):
             label, code = match[1], code[match.end() :]
         word, rest, *_ = *code.split(None, 1), "", ""
-        if word and not label and _operation(word) not in self._operations:
-            second, remainder, *_ = *rest.split(None, 1), "", ""
+        second, remainder, *_ = *rest.split(None, 1), "", ""
+        if not label and _operation(second) in self._operations and re.fullmatch(NAME, word):
             # Without a colon a label must start the line, unless it names a constant.
-            may_be_label = not line[0].isspace() or _operation(second) in ("EQU", "SET", "VAR")
-            if may_be_label and _operation(second) in self._operations and re.fullmatch(NAME, word):
+            constant = remainder and _operation(second) in ("EQU", "SET", "VAR")
+            free = _operation(word) not in self._operations or _operation(second) == "EQU"
+            if free and (constant or not line[0].isspace()):
                 label, word, rest = word, second, remainder
         if word and _operation(word) not in self._operations:
             raise SourceError(f"unknown instruction {word[:20]!r}")
