@@ -1,0 +1,1 @@
+"""The field, motion and striker that Gwardar, ReflexBall and Arkanoid share."""

@@ -1,0 +1,26 @@
+"""The field's two scales: 63 x 21 blocks, each of 10 x 10 fine units.
+
+A position is in fine units from the field's top left corner. A block is named by the terminal
+cell that shows it, so that it can be drawn as it is.
+"""
+
+Position = Heading = Block = tuple[int, int]
+
+COLUMNS, ROWS, FINE = 63, 21, 10
+LEFT, TOP = 1, 2
+RIGHT, STRIKER_ROW = LEFT + COLUMNS - 1, TOP + ROWS - 1
+VOID_ROW = STRIKER_ROW + 1
+
+
+def block_at(x: int, y: int) -> Block:
+    return x // FINE + LEFT, y // FINE + TOP
+
+
+def centre_of(column: int, row: int) -> Position:
+    return (column - LEFT) * FINE + FINE // 2, (row - TOP) * FINE + FINE // 2
+
+
+def scaled(dx: int, dy: int) -> Heading:
+    """The same direction with its longer component one block long, so no step stays or skips."""
+    longer = max(abs(dx), abs(dy))
+    return round(dx * FINE / longer), round(dy * FINE / longer)

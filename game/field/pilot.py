@@ -1,0 +1,68 @@
+"""An automatic player for the striker games. It looks one bounce ahead."""
+
+from copy import copy
+from typing import Generic, TypeVar
+
+from game.field.ball import Ball
+from game.field.grid import COLUMNS, LEFT, STRIKER_ROW, Heading
+from game.field.rally import Phase, Rally
+from game.field.striker import TOP_SPEED, Striker
+from game.shell.game import Pilot
+
+G = TypeVar("G", bound=Rally)
+NO_STRIKER = Striker(width=0)
+
+
+def landing(ball: Ball) -> tuple[int, int]:
+    """The column where a ball will enter the striker's row, and in how many steps."""
+    ball, steps = copy(ball), 1
+    while (target := ball.look(NO_STRIKER))[1] < STRIKER_ROW:
+        ball.move()
+        steps += 1
+    return target[0], steps
+
+
+class StrikerPilot(Pilot, Generic[G]):
+    def __init__(self, game: G) -> None:
+        self.game = game
+        self._down: set[str] = set()
+        self._planned_for: tuple[Ball, Heading] | None = None
+        self._goal = 0
+
+    def worth(self, striker: Striker) -> float:
+        """How well things go if the ball meets a striker that stands there."""
+        return 0
+
+    def idle_column(self) -> int:
+        """Where to wait while the ball is climbing."""
+        return LEFT + COLUMNS // 2
+
+    def buttons(self) -> set[str]:
+        self._down = self._choose()
+        return self._down
+
+    def _choose(self) -> set[str]:
+        game, ball = self.game, self.game.ball
+        if game.phase is not Phase.FLYING:
+            return {"middle"} - self._down if game.waiting else set()
+        if ball.dy < 0:
+            self._planned_for, self._goal = None, self.idle_column()
+        elif self._planned_for != (ball, (ball.dx, ball.dy)):
+            self._planned_for, self._goal = (ball, (ball.dx, ball.dy)), self._plan()
+        gap = self._goal - game.striker.centre
+        button = {"left" if gap < 0 else "right"}
+        # A button that stays down moves two blocks, so the last block takes a fresh press.
+        return set() if not gap or (abs(gap) == 1 and button <= self._down) else button
+
+    def _plan(self) -> int:
+        striker = self.game.striker
+        column, steps = landing(self.game.ball)
+        choices = []
+        for centre in range(column - striker.width // 2, column + striker.width // 2 + 1):
+            choice = copy(striker)
+            choice.slide(centre - striker.centre)
+            if abs(choice.centre - striker.centre) <= max(TOP_SPEED * (steps - 2), 1):
+                choices.append(choice)
+        # Chance breaks ties, or the same few shots could repeat for ever.
+        self.game.board.random.shuffle(choices)
+        return max(choices, key=self.worth).centre if choices else column

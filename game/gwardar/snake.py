@@ -1,0 +1,74 @@
+"""The snake's rules: how it moves, grows, drops food and dies."""
+
+from copy import copy
+from enum import Enum
+from itertools import starmap
+
+from game.field.ball import Ball
+from game.field.grid import STRIKER_ROW, VOID_ROW, Block, block_at
+from game.field.striker import Striker
+
+HISTORY = 50
+GROWTH = 2
+# The newest positions, which cannot be hit. No fewer survive every bounce off a flat wall.
+NECK = 8
+
+
+class Outcome(Enum):
+    MOVED = "Moved"
+    ATE = "Ate"
+    FELL = "Fell into the void"
+    BIT = "Bit itself"
+
+
+class Snake:
+    def __init__(self, head: Ball, length: int) -> None:
+        self.head, self.length = head, length
+        #: Fine positions, newest first.
+        self.history = [(head.x, head.y)]
+        self._blocks = [head.block]
+        #: The block that it last entered, or died trying to.
+        self.target = head.block
+
+    def __copy__(self) -> "Snake":
+        twin = Snake(copy(self.head), self.length)
+        twin.history, twin._blocks = self.history[:], self._blocks[:]
+        return twin
+
+    @property
+    def body(self) -> list[Block]:
+        """Its blocks, head first."""
+        return self._blocks[: self.length]
+
+    def step(self, striker: Striker, food: list[Block]) -> Outcome:
+        head = self.head
+        target = self.target = head.look(striker)
+        eats = target in food
+        if target[1] >= VOID_ROW:
+            return Outcome.FELL
+        # The tail leaves its block in this same step, unless the snake is about to grow.
+        if self._runs_into(self._blocks[NECK : self.length - (not eats)]):
+            return Outcome.BIT
+        head.move()
+        self.history.insert(0, (head.x, head.y))
+        self._blocks.insert(0, target)
+        del self.history[HISTORY:], self._blocks[HISTORY:]
+        if not eats:
+            return Outcome.MOVED
+        self.length = min(self.length + GROWTH, HISTORY)
+        food.remove(target)
+        return Outcome.ATE
+
+    def place_for_food(self, food: list[Block]) -> Block | None:
+        """The oldest position in the history where food may lie."""
+        for block in starmap(block_at, reversed(self.history)):
+            if block[1] < STRIKER_ROW and block not in food and block != self.target:
+                return block
+        return None
+
+    def _runs_into(self, body: list[Block]) -> bool:
+        if self.target in body:
+            return True
+        (column, row), (to_column, to_row) = self._blocks[0], self.target
+        diagonal = column != to_column and row != to_row
+        return diagonal and (column, to_row) in body and (to_column, row) in body

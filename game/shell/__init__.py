@@ -1,0 +1,1 @@
+"""What every game has around it: a title, pause, game over, initials and high scores."""

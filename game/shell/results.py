@@ -1,0 +1,163 @@
+"""After the last life: game over, the player's initials, and the table with the new score."""
+
+import math
+from typing import TYPE_CHECKING
+
+from game.shell.game import Game
+from game.shell.lettering import headline, notice
+from game.shell.scene import TURNS, Scene
+from game.shell.table import PLACES, Table, reason
+from z8emu import Frame, Z8Error
+
+if TYPE_CHECKING:
+    from game.shell.arcade import Arcade
+
+ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
+# Presses meant for the game that has just ended must not dismiss the result.
+_DEAF_SECONDS = 0.8
+_REPEAT_AFTER, _REPEAT_RATE = 0.35, 12
+SAVE_SECONDS = 10
+
+
+class _AfterGame(Scene):
+    def __init__(self, arcade: "Arcade", game: Game) -> None:
+        super().__init__(arcade)
+        self.game = game
+        self._read_table()
+
+    def _read_table(self) -> None:
+        self.table = Table(self.board.scores, self.game.poster.name, self.game.difficulty)
+        self.place = self.table.place_of(self.game.score)
+
+    def _heading(self, frame: Frame, text: str) -> None:
+        headline(frame, 1, str(self.game.score), self.game.poster.colour)
+        frame.centre(6, text, "bold")
+
+
+class GameOver(_AfterGame):
+    def __init__(self, arcade: "Arcade", game: Game) -> None:
+        super().__init__(arcade, game)
+        self._listens_at = self.board.time + _DEAF_SECONDS
+        self._ranks = game.score > 0 and self.place <= PLACES
+        self.board.marquee.scroll(f"GAME OVER {game.score}", repeat=True)
+
+    def draw(self, frame: Frame) -> None:
+        game = self.game
+        game.draw(frame)
+        prompt = "Space or middle: " + ("sign the table" if self._ranks else "go on")
+        lines = game.ending, f"{game.score} points", prompt
+        notice(frame, game.notice_row, "red", "GAME OVER", *lines)
+
+    def on_press(self, button: str) -> None:
+        if button != "middle" or self.board.time < self._listens_at:
+            return
+        if self._ranks:
+            self.arcade.show(Initials(self.arcade, self.game))
+        else:
+            self.arcade.go_home()
+
+
+class Initials(_AfterGame):
+    def __init__(self, arcade: "Arcade", game: Game) -> None:
+        super().__init__(arcade, game)
+        self.letters, self.cursor = list(arcade.initials), 0
+        self._repeats_at = math.inf
+        self.board.marquee.show(arcade.initials)
+
+    def on_press(self, button: str) -> None:
+        if button in TURNS:
+            self._turn(TURNS[button])
+            self.rate, self._repeats_at = _REPEAT_RATE, self.board.time + _REPEAT_AFTER
+        elif self.cursor < len(self.letters) - 1:
+            self.cursor += 1
+        else:
+            self._sign()
+
+    def step(self) -> None:
+        turn = sum(by for button, by in TURNS.items() if self.board.controls.held(button))
+        if not turn:
+            self.rate = 0
+        elif self.board.time >= self._repeats_at:
+            self._turn(turn)
+
+    def on_key(self, key: str) -> bool:
+        if key == "enter":
+            self._sign()
+        elif key == "backspace":
+            self.cursor = max(self.cursor - 1, 0)
+        elif turn := (TURNS | {"down": -1, "up": 1}).get(key):
+            self._turn(turn)
+        elif len(key) == 1 and key.isascii() and key.upper() in ALPHABET:
+            self._set(key.upper())
+            self.cursor = min(self.cursor + 1, len(self.letters) - 1)
+        return key != "space"
+
+    def draw(self, frame: Frame) -> None:
+        known = not self.table.problem
+        self._heading(frame, f"That is number {self.place} in the table" if known else "")
+        frame.centre(9, "Your initials")
+        headline(frame, 10, "".join(self.letters), "yellow")
+        frame.text(24 + 6 * self.cursor, 14, "▲▲▲▲▲", "bold")
+        frame.centre(18, "Type them and press Enter, or use the buttons:")
+        frame.centre(19, "left and right change a letter, and middle takes it.")
+
+    def _turn(self, by: int) -> None:
+        self._set(ALPHABET[(ALPHABET.index(self.letters[self.cursor]) + by) % len(ALPHABET)])
+
+    def _set(self, letter: str) -> None:
+        self.letters[self.cursor] = letter
+        self.board.marquee.show("".join(self.letters))
+
+    def _sign(self) -> None:
+        self.arcade.initials = "".join(self.letters)
+        self.arcade.show(Ranking(self.arcade, self.game))
+
+
+class Ranking(_AfterGame):
+    """Saves the score, trying again while another process has the file, and shows the outcome."""
+
+    rate = 10
+
+    def __init__(self, arcade: "Arcade", game: Game) -> None:
+        super().__init__(arcade, game)
+        self._give_up_at = self.board.time + SAVE_SECONDS
+        self._outcome, self._marked = ("Saving...", ""), 0
+        self.step()
+
+    def step(self) -> None:
+        if not self.rate:
+            return
+        game, scores = self.game, self.board.scores
+        name, difficulty = game.poster.name.lower(), game.difficulty.name.lower()
+        try:
+            added = scores.add(name, self.arcade.initials, game.score, difficulty)
+        except Z8Error as error:
+            self._finish(f"NOT SAVED: {reason(error)}", "bold red")
+            return
+        if added:
+            self._read_table()
+            # The table now counts this score among those that it would have to beat.
+            self._marked = self.place - 1
+            kept = "Your score is saved" if scores.path else "Kept until the board is switched off"
+            self._finish(kept, "bold green")
+        elif self.board.time >= self._give_up_at:
+            self._finish("NOT SAVED: another program has the file locked", "bold red")
+
+    def draw(self, frame: Frame) -> None:
+        game = self.game
+        self._heading(frame, f"{game.poster.name}, {game.difficulty.name.lower()}")
+        self.table.draw(frame, 24, 8, marked=self._marked)
+        frame.centre(19, *self._outcome)
+        if not self.rate:
+            frame.centre(22, "Space or middle: go on")
+
+    def on_press(self, button: str) -> None:
+        if button == "middle" and not self.rate:
+            self.arcade.go_home()
+
+    def on_away(self) -> None:
+        self.step()
+
+    def _finish(self, message: str, style: str) -> None:
+        self._outcome, self.rate = (message, style), 0
+        self.board.marquee.scroll(message.partition(":")[0].upper(), repeat=True)

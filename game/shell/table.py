@@ -1,0 +1,35 @@
+"""One game's high scores at one difficulty."""
+
+from game.shell.game import Difficulty
+from z8emu import Frame, Scores, Z8Error
+
+PLACES = 10
+
+
+def reason(error: Z8Error) -> str:
+    """What went wrong without the path, which is no business of a player on the network."""
+    return str(error).rpartition(": ")[2]
+
+
+class Table:
+    def __init__(self, scores: Scores, name: str, difficulty: Difficulty) -> None:
+        self.problem = ""
+        try:
+            self.rows = scores.best(name.lower(), difficulty.name.lower(), PLACES)
+        except Z8Error as error:
+            self.rows, self.problem = [], reason(error)
+
+    def place_of(self, points: int) -> int:
+        """Where a new score would come, counting from 1."""
+        return 1 + sum(row.points >= points for row in self.rows)
+
+    def draw(self, frame: Frame, x: int, y: int, places: int = PLACES, marked: int = 0) -> None:
+        """Each row is 17 columns wide."""
+        for place in range(1, places + 1):
+            if place <= len(self.rows):
+                row = self.rows[place - 1]
+                text = f"{row.initials:3} {row.points:>9}"
+                style = "bold reverse" if place == marked else "bold yellow" if place == 1 else ""
+            else:
+                text, style = f"··· {'·':>9}", "bright_black"
+            frame.text(x, y + place - 1, f"{place:>2}  {text}", style)
