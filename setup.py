@@ -5,6 +5,7 @@ the chip's modules are first joined into one, with each integer constant replace
 """
 
 import ast
+import copy
 import graphlib
 import sysconfig
 from pathlib import Path
@@ -110,8 +111,11 @@ class BuildCore(build_ext):
         if not unit.exists() or unit.read_text(encoding="utf-8") != source:
             unit.parent.mkdir(parents=True, exist_ok=True)
             unit.write_text(source, encoding="utf-8")
-        joined = Extension(extension.name, [str(unit)], extra_compile_args=["-O3", "-g0"])
-        super().build_extension(cythonize(joined, compiler_directives=DIRECTIVES, quiet=True)[0])
+        joined = Extension(extension.name, [str(unit)])
+        translated = copy.copy(extension)
+        translated.sources = cythonize(joined, compiler_directives=DIRECTIVES, quiet=True)[0].sources
+        translated.extra_compile_args = ["-O3", "-g0"]  # a CFLAGS setting would drop -O3
+        super().build_extension(translated)
 
 
 setup(

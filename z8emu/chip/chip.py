@@ -10,7 +10,7 @@ from z8emu.chip.datapath import CRASHED, HALTED, NO_VECTOR, RUNNING, STOPPED
 from z8emu.chip.engine import Engine
 from z8emu.chip.forms import Form, form_of
 from z8emu.chip.leds import LATCH_NAMES
-from z8emu.chip.memory import RP
+from z8emu.chip.memory import CONSTANTS, RP
 from z8emu.chip.ports import PORT_NAMES, STOP_RECOVERY
 from z8emu.chip.uart import RECEIVE, TRANSMIT, Uart
 from z8emu.chip.watchdog import BY_RESET_PIN, FROM_STOP
@@ -86,13 +86,16 @@ class Chip(Engine):
 
     def bit_cycles(self, number: uint) -> int | None:
         uart: Uart = self.uart(number)
-        return uart.bit_cycles() if uart.enabled(TRANSMIT | RECEIVE) and not uart.instant else None
+        return uart.bit_cycles() if uart.enabled(TRANSMIT | RECEIVE) and not uart.instant() else None
 
-    def configure_uarts(self, hold_input: bint, instant: bint) -> None:
-        uart: Uart
-        for uart in self.bus.uarts:
-            uart.hold_input, uart.instant = hold_input, instant
-            uart.plan()
+    def hold_input(self, hold: bint) -> None:
+        for number in range(2):
+            self.uart(number).hold_input = hold
+            self.uart(number).plan()
+
+    def set_simulator_flag(self, address: int | None) -> None:
+        for number in range(2):
+            self.uart(number).simulator_flag = CONSTANTS if address is None else address
 
     # Flash
 

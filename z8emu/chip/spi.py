@@ -1,6 +1,6 @@
 """The SPI as master (PS0199, pages 131-137). No slave is attached: it reads MISO's level."""
 
-from cython import cclass, cfunc, final, uint, void
+from cython import bint, cclass, cfunc, final, uint, void
 
 from z8emu.chip.memory import SPIDATA, get_pair
 from z8emu.chip.ports import Ports
@@ -62,10 +62,9 @@ class Spi(Device):
             self.finish(SPI_DONE)
         if not value & SPI_ENABLE:
             self.regs[SPISTAT] &= SPI_BUSY ^ 0xFF
-            self.schedule(NO_EVENT)
-            if value & SPI_BAUD_TIMER:
-                self.state.not_emulated("the SPI's baud generator as a timer")
-        elif not value & SPI_MASTER:
+        if not self.regs[SPISTAT] & SPI_BUSY:
+            self.plan_timer()
+        if value & SPI_ENABLE and not value & SPI_MASTER:
             self.state.not_emulated("SPI as a slave")
 
     @cfunc
@@ -76,16 +75,28 @@ class Spi(Device):
         self.regs[SPIDATA] = byte
         if self.regs[SPICTL] & SPI_ENABLE and self.regs[SPICTL] & SPI_MASTER:
             self.regs[SPISTAT] |= SPI_BUSY
-            divisor: uint = get_pair(self.regs, SPIBRH) or 0x10000
-            self.schedule(self.state.now + 2 * divisor * self.length())
+            self.schedule(self.state.now + 2 * self.divisor() * self.length())
+
+    @cfunc
+    def divisor(self) -> uint:
+        return get_pair(self.regs, SPIBRH) or 0x10000
+
+    @cfunc
+    def plan_timer(self) -> void:
+        """While the SPI is off, its baud generator can serve as a timer."""
+        timing: bint = self.regs[SPICTL] & (SPI_ENABLE | SPI_BAUD_TIMER) == SPI_BAUD_TIMER
+        self.schedule(self.state.now + self.divisor() if timing else NO_EVENT)
 
     @cfunc
     def fire(self) -> void:
-        received: uint = (1 << self.length()) - 1 if self.ports.level(MISO) else 0
-        self.regs[SPIDATA] = self.regs[SPIDATA] << self.length() & 0xFF | received
-        self.regs[SPISTAT] ^= SPI_BUSY
-        self.finish(SPI_DONE)
-        self.schedule(NO_EVENT)
+        if self.regs[SPISTAT] & SPI_BUSY:
+            received: uint = (1 << self.length()) - 1 if self.ports.level(MISO) else 0
+            self.regs[SPIDATA] = self.regs[SPIDATA] << self.length() & 0xFF | received
+            self.regs[SPISTAT] ^= SPI_BUSY
+            self.finish(SPI_DONE)
+        else:
+            self.state.request(SPI_VECTOR)
+        self.plan_timer()
 
     @cfunc
     def finish(self, outcome: uint) -> void:

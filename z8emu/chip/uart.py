@@ -2,7 +2,7 @@
 
 from cython import bint, cclass, cfunc, final, longlong, uint, void
 
-from z8emu.chip.memory import UART0, get_pair
+from z8emu.chip.memory import CONSTANTS, UART0, get_pair
 from z8emu.chip.state import NO_EVENT, Device, State
 
 UDATA, USTAT0, UCTL0, UCTL1, USTAT1, UADDR, UBRH, UBRL = range(8)
@@ -36,7 +36,7 @@ class Uart(Device):
     number: uint
     base: uint
     vector: uint  # for receiving; the next one is for transmitting
-    instant: bint  # send every byte at once, enabled or not, as ZDS's simulator does
+    simulator_flag: uint  # the address of `g_simulate`, or of a constant zero
     hold_input: bint  # the terminal waits until the firmware is ready for each byte
     cts_high: bint
     output: bytearray
@@ -54,7 +54,8 @@ class Uart(Device):
         self.number = number
         self.base = UART0 + 8 * number
         self.vector = 0x2A if number else 0x0E
-        self.instant = self.cts_high = False
+        self.simulator_flag = CONSTANTS
+        self.cts_high = False
         self.hold_input = True
         self.output = bytearray()
         self.backlog = bytearray()
@@ -67,6 +68,11 @@ class Uart(Device):
         self.first_bit_ends = self.frame_ends = self.arrives = NO_EVENT
         self.arrived = self.overrun = False
         self.set_cts(self.cts_high)
+
+    @cfunc
+    def instant(self) -> bint:
+        """Whether to send each byte at once, enabled or not, as ZDS's simulator does."""
+        return self.regs[self.simulator_flag] == 1
 
     @cfunc
     def bit_cycles(self) -> longlong:
@@ -187,7 +193,7 @@ class Uart(Device):
 
     @cfunc
     def transmit(self, byte: uint) -> void:
-        if self.instant:
+        if self.instant():
             self.emit(byte)
             self.state.request(self.vector + 2)
         elif self.enabled(TRANSMIT):

@@ -7,7 +7,7 @@ from z8emu.chip import Chip
 from z8emu.clock import CLOCK_HZ
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.firmware.debug import Debug
-from z8emu.firmware.simulator import is_simulator_build
+from z8emu.firmware.simulator import simulator_flag
 from z8emu.firmware.storage import FlashFile
 from z8emu.images import FLASH_SIZE, Image, blank_image
 
@@ -53,7 +53,7 @@ class Firmware:
                 self._notices.append(f"{error}; it is left alone, and flash will not be saved")
         self.chip = Chip(self._file.contents if self._file else self.image.flash, self.debug)
         self._hold_input = self._skip_idle = True
-        self._configure_uarts(is_simulator_build(self.image))
+        self.chip.set_simulator_flag(simulator_flag(self.image))
 
     def __getstate__(self) -> dict[str, object]:
         # By the time a snapshot is restored, the file may hold a later flash than its own.
@@ -75,7 +75,7 @@ class Firmware:
         elif self.crash is None:
             from z8emu.firmware.crash import explain
 
-            report = explain(self.chip, blank_image() if self._reprogrammed() else self.image)
+            report = explain(self.chip, self._running_image())
             if self._file and self._file.contents != self.image.flash:
                 report += f"\n  it had changed its own flash; delete {self._file.path} to undo that"
             self.crash = FirmwareCrash(report)
@@ -86,7 +86,7 @@ class Firmware:
         self.crash = None
         self.chip.reset()
         if self.chip.debugger_wrote():
-            self._configure_uarts(is_simulator_build(Image(self.chip.flash(0, FLASH_SIZE))))
+            self.chip.set_simulator_flag(simulator_flag(self._running_image()))
 
     def pin(self, pin: str) -> bool:
         return self.chip.pin(_pin_number(pin))
@@ -130,7 +130,7 @@ class Firmware:
     @hold_input.setter
     def hold_input(self, hold: bool) -> None:
         self._hold_input = hold
-        self._configure_uarts(self._simulator)
+        self.chip.hold_input(hold)
 
     @property
     def skip_idle(self) -> bool:
@@ -163,10 +163,8 @@ class Firmware:
         else:
             self._saved_revision, self._retry_at = revision, 0
 
-    def _reprogrammed(self) -> bool:
-        """Whether the image's symbols no longer describe what runs."""
-        return self.chip.debugger_wrote() and self.chip.flash(0, FLASH_SIZE) != self.image.flash
-
-    def _configure_uarts(self, simulator: bool) -> None:
-        self._simulator = simulator
-        self.chip.configure_uarts(self._hold_input, simulator)
+    def _running_image(self) -> Image:
+        """Once a debugger has programmed something else, the symbols no longer apply."""
+        flash = self.chip.flash(0, FLASH_SIZE)
+        replaced = self.chip.debugger_wrote() and flash != self.image.flash
+        return Image(flash) if replaced else self.image
