@@ -4,7 +4,9 @@ A position is in fine units from the field's top left corner. A block is named b
 cell that shows it, so that it can be drawn as it is.
 """
 
-Position = Heading = Block = tuple[int, int]
+Position = tuple[int, int]
+Heading = tuple[int, int]
+Block = tuple[int, int]
 
 COLUMNS, ROWS, FINE = 63, 21, 10
 LEFT, TOP = 1, 2

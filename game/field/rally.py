@@ -13,7 +13,8 @@ from z8emu import Devices, Frame, Picture, cell
 
 LIVES = 3
 _INTERLUDE_SECONDS = 1.5
-_STRIKER = cell("▀", "bright_cyan", cell("=", "bold cyan"))
+BALL = cell("●", "bright_yellow", cell("@", "bold yellow"))
+STRIKER = cell("▀", "bright_cyan", cell("=", "bold cyan"))
 _WRECK = cell("X", "bold white on red")
 
 
@@ -28,7 +29,7 @@ class Rally(Game):
     """A subclass sets up its own state, then calls `line_up`."""
 
     phase: Phase
-    striker_cell = _STRIKER
+    striker_cell = STRIKER
 
     def __init__(self, board: Devices, difficulty: Difficulty) -> None:
         super().__init__(board, difficulty)

@@ -20,6 +20,7 @@ _FOOD = cell("◆", "bright_red", cell("*", "bold red"))
 
 
 class GwardarGame(Rally):
+    snake: Snake
     poster = Poster(
         "GWARDAR",
         "green",

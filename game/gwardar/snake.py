@@ -70,5 +70,5 @@ class Snake:
         if self.target in body:
             return True
         (column, row), (to_column, to_row) = self._blocks[0], self.target
-        diagonal = column != to_column and row != to_row
-        return diagonal and (column, to_row) in body and (to_column, row) in body
+        # A diagonal step passes between these two blocks.
+        return (column, to_row) in body and (to_column, row) in body

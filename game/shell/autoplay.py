@@ -1,0 +1,33 @@
+"""Lets a game's automatic player loose on a Board, for tests, benchmarks and pictures."""
+
+from collections.abc import Callable
+
+from game.shell.arcade import Arcade
+from game.shell.game import Game
+from game.shell.playing import Playing
+from z8emu import Board
+
+
+def current_game(board: Board) -> Game | None:
+    """The game in play, unless the board is paused or on some other screen."""
+    program = board.program
+    scene = program.scene if isinstance(program, Arcade) else None
+    return scene.game if isinstance(scene, Playing) else None
+
+
+def autoplay(board: Board, seconds: float, until: Callable[[Game], bool] | None = None) -> None:
+    """Play on through the three buttons, until the time is up, the game ends or `until` holds."""
+    game, end = current_game(board), board.time + seconds
+    if game is None:
+        raise ValueError("no game is in play")
+    pilot, down = game.pilot(), set[str]()
+    while board.time < end and not game.ending and not (until and until(game)):
+        wanted = pilot.buttons()
+        for button in sorted(down - wanted):
+            board.release(button)
+        for button in sorted(wanted - down):
+            board.hold(button)
+        down = wanted
+        board.run(1 / game.rate)
+    for button in sorted(down):
+        board.release(button)
