@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from z8emu.board.firmware_machine import FirmwareMachine
 from z8emu.board.font import Dots
 from z8emu.board.line import DEFAULT_BAUD
 from z8emu.board.loader import Cartridge, ProgramName
@@ -90,8 +91,6 @@ class Board:
             console = Transcript(max(columns, 80), max(rows, 24), "utf-8", BUFFER_LIMIT)
             self._state = Snapshot(machine, machine.plug(look), console)
         else:
-            from z8emu.board.firmware_machine import FirmwareMachine
-
             assert isinstance(machine, FirmwareMachine)
             second = machine.plug(look, uart=1)
             self._state = Snapshot(machine, machine.plug(look), machine.console, second)
@@ -110,8 +109,6 @@ class Board:
 
     @property
     def firmware(self) -> "Firmware":
-        from z8emu.board.firmware_machine import FirmwareMachine
-
         if not isinstance(self.machine, FirmwareMachine):
             raise Z8Error("this board runs a Python program, not firmware")
         return self.machine.firmware

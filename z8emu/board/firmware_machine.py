@@ -1,20 +1,36 @@
 """Runs firmware: wires the chip's UARTs to cables, and its pins to the board."""
 
+from typing import TYPE_CHECKING
+
 from z8emu.board.font import Dots, read_dots
 from z8emu.board.machine import Cable, Machine
 from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
 from z8emu.clock import CLOCK_HZ
 from z8emu.display.style import Look
-from z8emu.firmware import Firmware
+
+if TYPE_CHECKING:
+    from z8emu.firmware import Firmware
+
+UNREAD_LIMIT = 1 << 18
 
 
 class ByteCable(Cable):
     """Carries a UART's bytes exactly. The firmware sets its speed."""
 
-    def __init__(self, firmware: Firmware, uart: int) -> None:
+    def __init__(self, machine: "FirmwareMachine", uart: int) -> None:
         self.uart = uart
-        self.arrived = bytearray()
-        self._firmware = firmware
+        self._machine, self._firmware = machine, machine.firmware
+        self._arrived = bytearray()
+
+    def deliver(self, data: bytes) -> None:
+        self._arrived += data
+        # Like a real line, this one does not wait for a terminal that has stopped reading.
+        if self.congested and len(self._arrived) > UNREAD_LIMIT:
+            self.skipped += len(self._arrived) - UNREAD_LIMIT
+            del self._arrived[:-UNREAD_LIMIT]
+
+    def unplug(self) -> None:
+        self._machine.cables.remove(self)
 
     def send(self, data: bytes) -> None:
         self._firmware.receive(data, self.uart)
@@ -23,28 +39,26 @@ class ByteCable(Cable):
         return self._firmware.backlog(self.uart)
 
     def take(self, until: int) -> bytes:
-        data = bytes(self.arrived)
-        self.arrived.clear()
+        data = bytes(self._arrived)
+        self._arrived.clear()
         return data
 
 
 class FirmwareMachine(Machine):
-    def __init__(self, firmware: Firmware, patience: int) -> None:
+    def __init__(self, firmware: "Firmware", patience: int) -> None:
         super().__init__()
         self.firmware = firmware
         self.console = Transcript(*FIRMWARE_SCREEN, patience)
-        self._cables: list[ByteCable] = []
+        self.cables: list[ByteCable] = []
 
     def plug(self, look: Look, *, watching: bool = False, uart: int = 0) -> ByteCable:
-        self._cables.append(ByteCable(self.firmware, uart))
-        return self._cables[-1]
-
-    def unplug(self, cable: Cable) -> None:
-        assert isinstance(cable, ByteCable)
-        self._cables.remove(cable)
+        self.cables.append(ByteCable(self, uart))
+        return self.cables[-1]
 
     def reset(self) -> None:
         self.firmware.reset()
+        # The real reset pin also takes the chip out of debug mode.
+        self.firmware.debug.resume()
 
     def dots(self) -> Dots:
         return self.firmware.dots()
@@ -74,9 +88,9 @@ class FirmwareMachine(Machine):
             if data := self.firmware.take_output(uart):
                 if uart == 0:
                     self.console.add(data)
-                for cable in self._cables:
+                for cable in self.cables:
                     if cable.uart == uart:
-                        cable.arrived += data
+                        cable.deliver(data)
 
     def _next_event(self) -> int:
         return self.now

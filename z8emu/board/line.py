@@ -31,10 +31,10 @@ class Line:
         del self._bytes[:arrived]
         return data
 
-    def abandon(self, now: int) -> None:
+    def abandon(self, free_by: int) -> None:
         """Drop what has not been taken."""
         self._bytes.clear()
-        self.free_at = min(self.free_at, now)
+        self.free_at = min(self.free_at, free_by)
 
     def __len__(self) -> int:
         return len(self._bytes)

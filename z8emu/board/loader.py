@@ -3,11 +3,13 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from z8emu.board.firmware_machine import FirmwareMachine
 from z8emu.board.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 from z8emu.board.machine import Machine
 from z8emu.errors import Z8Error
+from z8emu.example import DEMO
 from z8emu.programs.machine import ProgramMachine
 from z8emu.programs.program import Program
 
@@ -18,7 +20,6 @@ ProgramName = str | os.PathLike[str] | type[Program]
 
 ENTRY_POINT_GROUP = "z8emu.programs"
 _FIRMWARE_SUFFIXES = (".lod", ".hex", ".ihx", ".asm")
-_DEMO = Path(__file__).parent.parent / "example" / "demo.asm"
 
 
 class Cartridge:
@@ -42,7 +43,6 @@ class Cartridge:
             raise Z8Error(f"the baud rate must be from {MIN_BAUD} to {MAX_BAUD}, not {baud}")
         if isinstance(self._content, type):
             return ProgramMachine(self._content, seed, baud, data_dir)
-        from z8emu.board.firmware_machine import FirmwareMachine
         from z8emu.firmware import Firmware, flash_path
 
         flash_file = flash_path(data_dir, self._content) if data_dir else None
@@ -52,7 +52,7 @@ class Cartridge:
 def _load(program: ProgramName) -> "type[Program] | Image":
     if isinstance(program, type):
         return program
-    path = _DEMO if program == "demo" else Path(program)
+    path = DEMO if program == "demo" else Path(program)
     if path.suffix.lower() == ".py":
         return _from_file(path)
     if program == "blank" or path.suffix.lower() in _FIRMWARE_SUFFIXES:
@@ -89,7 +89,7 @@ def _from_file(path: Path) -> type[Program]:
         sys.path.append(folder)
     exec(compile(source, path, "exec"), vars(module))
     for value in reversed(vars(module).values()):
-        if isinstance(value, type) and issubclass(value, Program):
-            if value.__module__ == module.__name__:
-                return value
+        is_class = isinstance(value, type) and value.__module__ == module.__name__
+        if is_class and issubclass(value, Program):
+            return cast(type[Program], value)
     raise Z8Error(f"{path} defines no subclass of z8emu.Program")

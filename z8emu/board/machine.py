@@ -12,10 +12,14 @@ from z8emu.board import wiring
 from z8emu.board.font import Dots
 from z8emu.clock import NEVER, cycles
 from z8emu.display.style import Look
+from z8emu.errors import Z8Error
 
 # Long enough for firmware that debounces, short enough not to step a menu twice.
 TAP = cycles(0.1)
 _BETWEEN_TAPS = cycles(0.1)
+_MOST_TAPS = 1000
+# In real time, firmware's port is not read while this much input waits. A game drops the excess.
+BACKLOG_LIMIT = 1024
 
 
 class Cable(ABC):
@@ -23,8 +27,10 @@ class Cable(ABC):
 
     # Set while the terminal is not keeping up. Frames are skipped until it is cleared.
     congested = False
-    # How many frames it never got.
+    # How many frames, or bytes of firmware's, it never got.
     skipped = 0
+    # A word for the person at the terminal, if this kind of cable has somewhere to show it.
+    status = ""
 
     @abstractmethod
     def send(self, data: bytes) -> None:
@@ -38,12 +44,22 @@ class Cable(ABC):
     def take(self, until: int) -> bytes:
         """The output that has arrived by this time, which may lie a little ahead."""
 
+    @abstractmethod
+    def unplug(self) -> None: ...
+
+    def stall(self, stalled: bool) -> None:
+        self.congested = stalled
+
     def busy(self) -> bool:
         """Whether there is output that `take` has yet to give."""
         return False
 
     def repaint(self) -> None:  # noqa: B027
         """Send the whole screen again, where the program's kind allows it."""
+
+    def resize(self, size: tuple[int, int]) -> None:
+        """The terminal's window has changed, and may have lost what it showed."""
+        self.repaint()
 
     def set_baud(self, baud: int) -> None:  # noqa: B027
         """Change the line's speed, where the program does not set it."""
@@ -73,6 +89,8 @@ class Machine(ABC):
     def press(self, button: str) -> None:
         """Tap a button. Taps queue up, so that each one is seen."""
         button = wiring.button_named(button)
+        if len(self._taps) > 2 * _MOST_TAPS:
+            raise Z8Error(f"more than {_MOST_TAPS} presses are waiting; let some time pass")
         queued = [time + _BETWEEN_TAPS for time, name, _ in self._taps if name == button]
         self._tap(button, max(queued, default=self.now), TAP)
 
@@ -113,9 +131,6 @@ class Machine(ABC):
     @abstractmethod
     def plug(self, look: Look, *, watching: bool = False, uart: int = 0) -> Cable:
         """Connect a terminal. One that is only watching does not keep a game running."""
-
-    @abstractmethod
-    def unplug(self, cable: Cable) -> None: ...
 
     @abstractmethod
     def reset(self) -> None: ...

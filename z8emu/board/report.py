@@ -40,7 +40,12 @@ def failure_report(
 ) -> str:
     """`where` is "screen" or "marquee". The report holds no control character but newlines."""
     shown = f"/{wanted.pattern}/" if isinstance(wanted, re.Pattern) else repr(wanted)
-    lines = [f"{shown} did not appear on the {where} within {timeout:g} s", "", "The screen:"]
+    headline = printable(f"{shown} did not appear on the {where} within {timeout:g} s")
+    return f"{headline}\n\n{describe(screen, marquee)}"
+
+
+def describe(screen: str, marquee: tuple[str, Dots] | None = None) -> str:
+    lines = ["The screen:"]
     lines += [f"  | {line}".rstrip() for line in screen.split("\n")]
     if marquee:
         text, dots = marquee

@@ -1,13 +1,15 @@
 """The `z8emu` command. Each subcommand is the `command` of the module that bears its name."""
 
 import importlib
+import itertools
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from terminal_client.text import printable
-from z8emu.errors import Z8Error
+from z8emu.errors import FirmwareCrash, Z8Error
 
 COMMANDS = ["play", "serve", "run", "ctl", "scores", "asm", "disasm", "flash", "debug"]
 
@@ -27,13 +29,39 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
         except click.UsageError as error:
             message, code = error.format_message(), error.exit_code
         except Z8Error as error:
             message, code = str(error), error.exit_code
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            message, code = _explain(error)
         lines = "\n".join(map(printable, message.split("\n")))
         click.echo(f"z8emu: {lines}", err=True)
         sys.exit(code)
+
+
+def _explain(error: Exception) -> tuple[str, int]:
+    """A traceback that starts in the user's own program, where that is what failed."""
+    import traceback
+
+    report = traceback.TracebackException.from_exception(error)
+    ours = (
+        str(Path(__file__).parent.parent),
+        sys.base_prefix + "/lib",
+        str(Path(click.__file__).parent),
+        "<frozen",
+    )
+    theirs = list(itertools.dropwhile(lambda frame: frame.filename.startswith(ours), report.stack))
+    if isinstance(error, OSError) and not theirs:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror or error}", Z8Error.exit_code
+    if theirs or isinstance(error, SyntaxError):
+        report.stack[:] = theirs
+    return "the program crashed\n" + "".join(report.format()).rstrip(), FirmwareCrash.exit_code
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

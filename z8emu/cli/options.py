@@ -35,25 +35,28 @@ class Parsed(click.ParamType[Any]):
             self.fail(f"{value!r} is not of the form {self.name}", param, ctx)
 
 
-def _pin(text: str) -> tuple[str, int]:
+def parse_pin(text: str) -> tuple[str, int]:
     pin, level = text.split("=")
     wiring.check_level(int(level))
     return wiring.pin_named(pin), int(level)
 
 
-def _analog(text: str) -> tuple[int, int]:
+def parse_analog(text: str) -> tuple[int, int]:
     channel, value = map(int, text.split("="))
     wiring.check_analog(channel, value)
     return channel, value
 
 
-PIN, ANALOG = Parsed("PIN=LEVEL", _pin), Parsed("CHANNEL=VALUE", _analog)
+PIN, ANALOG = Parsed("PIN=LEVEL", parse_pin), Parsed("CHANNEL=VALUE", parse_analog)
 
 data_dir_option = click.option(
     "--data-dir",
     type=FOLDER,
     default=data_folder,
     help="Where scores and flash are kept.  [default: your data folder]",
+)
+record_option = click.option(
+    "--record", type=FILE, help="Save what each board sends, as an asciicast."
 )
 
 

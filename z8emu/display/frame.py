@@ -42,6 +42,10 @@ class Frame:
             for place in range(row + left, row + right):
                 cells[place] = content
 
+    def stamp(self, picture: Picture) -> None:
+        """Draw a frozen frame of the same size over this one."""
+        self.cells.update(picture)
+
     def text(self, x: int, y: int, text: str, style: str = "") -> None:
         """Write one line, in a style such as "bold yellow on blue"."""
         if 0 <= y < self.height and x < self.width:

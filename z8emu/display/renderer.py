@@ -131,7 +131,7 @@ class Renderer:
         )
 
     def _in_order(self, strokes: list[Stroke], cursor: int, pen: int) -> Plan:
-        change, parts = self._pens.change, []
+        change, parts = self._pens.change, list[bytes]()
         for start, needed, text, end in strokes:
             restyle, pen = change[pen, needed]
             parts += (move(cursor, start), restyle, text)

@@ -69,6 +69,8 @@ class Controls:
         name = key.name.lower()
         button = KEYS.get(name)
         if button and releases:
+            # Some terminals show that they report releases only by sending the first one.
+            self._latched = 0
             self.set_button(button, key.action != "release")
         elif button in _DIRECTIONS:
             self._latch_on(_DIRECTIONS[button])

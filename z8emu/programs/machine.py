@@ -5,7 +5,7 @@ from random import Random
 
 from terminal_client.keys import Key
 from z8emu.board.font import Dots
-from z8emu.board.machine import Cable, Machine
+from z8emu.board.machine import Machine
 from z8emu.board.wiring import BUTTON_PINS
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
 from z8emu.display.frame import Frame
@@ -17,7 +17,7 @@ from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
 from z8emu.scores import Scores
 
-MAX_RATE = 1000
+MAX_RATE = 250
 # Input this close to the next step is drawn with that step, which keeps the frames even.
 _SOON = cycles(0.1)
 _BUTTON_AT = {pin: button for button, pin in BUTTON_PINS.items()}
@@ -46,8 +46,7 @@ class ProgramMachine(Machine):
         self._schedule()
         return cable
 
-    def unplug(self, cable: Cable) -> None:
-        assert isinstance(cable, FrameCable)
+    def unplug(self, cable: FrameCable) -> None:
         self._cables.remove(cable)
         # What was typed just before leaving still counts.
         for key in cable.take_keys(NEVER - 1):
@@ -109,12 +108,12 @@ class ProgramMachine(Machine):
         return due
 
     def _key(self, cable: FrameCable, key: Key) -> None:
-        if key.name == "kitty":
-            cable.releases = True
-        elif key.name == "ctrl+l":
-            cable.repaint()
-        elif key.action == "release" or not self.program.on_key(key.name):
-            if button := self._devices.controls.key(key, cable.releases):
+        cable.releases |= key.name == "kitty" or key.action == "release"
+        if key.name == "ctrl+l" and key.action == "press":
+            cable.refresh()
+        elif not key.data or not self.program.on_key(key.name):
+            button = self._devices.controls.key(key, cable.releases)
+            if button:
                 self.program.on_press(button)
         self._reacted()
 

@@ -1,0 +1,85 @@
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from terminal_client.ports import FLOW_CONTROLS, LineSettings, PortError
+from z8emu.board.loader import Cartridge
+from z8emu.cli.options import Parsed, board_options, data_dir_option, record_option
+from z8emu.errors import Z8Error
+from z8emu.server.hall import Setup
+from z8emu.server.ports.network import Address, Limits
+from z8emu.server.serve import Ports, serve
+
+ADDRESS = Parsed("[HOST:]PORT", Address.parse)
+LINK, SOCKET = Parsed("LINK", Path), Parsed("SOCKET", Path)
+
+
+def _second_port(text: str) -> Path | Address | str:
+    kind, place = text.split(":", 1)
+    if kind not in ("pty", "tcp", "serial") or not place:
+        raise ValueError
+    return Path(place) if kind == "pty" else Address.parse(place) if kind == "tcp" else place
+
+
+@click.command()
+@click.argument("program", required=False)
+@click.option("--pty", type=LINK, multiple=True, help="A virtual serial port, under this name.")
+@click.option("--telnet", type=ADDRESS, multiple=True, help="Telnet and RFC 2217.")
+@click.option("--tcp", type=ADDRESS, multiple=True, help="The raw bytes, over TCP.")
+@click.option("--serial", multiple=True, metavar="DEVICE", help="A real port or a pyserial URL.")
+@click.option("--stdio", is_flag=True, help="Standard input and output.")
+@click.option("--watch", type=ADDRESS, multiple=True, help="Telnet for spectators.")
+@click.option(
+    "--uart1",
+    type=Parsed("pty:LINK|tcp:PORT|serial:DEVICE", _second_port),
+    help="A port for firmware's second UART.",
+)
+@click.option("--debug-pty", type=LINK, help="The chip's on-chip debugger, for `z8emu flash`.")
+@click.option("--control", type=SOCKET, help="The socket for `z8emu ctl`.")
+@click.option("--shared", is_flag=True, help="Wire every port and connection to one board.")
+@click.option("--translate", is_flag=True, help="Show firmware on every port as on Telnet.")
+@click.option("--framing", default="8N1", show_default=True, help="For --serial.")
+@click.option("--flow", type=click.Choice(FLOW_CONTROLS), default="none", help="For --serial.")
+@click.option("--reset-on-dtr", is_flag=True, help="Reset when an RFC 2217 client raises DTR.")
+@click.option(
+    "--max-connections",
+    type=click.IntRange(1, 100_000),
+    default=Limits.connections,
+    show_default=True,
+    metavar="N",
+    help="For all network ports together.",
+)
+@click.option(
+    "--idle-timeout",
+    type=click.FloatRange(0),
+    default=Limits.idle,
+    show_default=True,
+    metavar="SECONDS",
+    help="Disconnect a silent visitor; 0 never does.",
+)
+@click.option("--plain", is_flag=True, help="Log plain lines even in a terminal.")
+@board_options
+@data_dir_option
+@record_option
+def command(program: str | None, plain: bool, **given: Any) -> None:
+    """Serve PROGRAM to terminals, and print the command that connects to each port.
+
+    With no port named it opens a pty. Each port and each network connection gets a board of its
+    own. A port with no host listens on loopback only. PROGRAM is as for `play`.
+    """
+    try:
+        line = LineSettings(given["baud"], given.pop("framing"), given.pop("flow"))
+    except PortError as error:
+        raise Z8Error(str(error)) from None
+    limits = Limits(given.pop("max_connections"), given.pop("idle_timeout"))
+    names = [field.name for field in fields(Ports) if field.name in given]
+    ports = Ports(**{name: given.pop(name) for name in names}, line=line, limits=limits)
+    cartridge = Cartridge(program or ("blank" if ports.debug_pty else "menu"))
+    if ports.uart1 or ports.debug_pty:
+        if not cartridge.is_firmware:
+            raise Z8Error(f"--uart1 and --debug-pty need firmware, and {cartridge.name} is Python")
+        # Those ports belong to one board, which had better be the one that visitors see.
+        given["shared"] |= not (ports.pty or ports.serial or ports.stdio)
+    serve(Setup(cartridge, **given), ports, plain)

@@ -1,0 +1,1 @@
+"""The one layer that ties boards to real time and to descriptors."""

@@ -1,0 +1,134 @@
+"""The control socket. Each request and each reply is one line of JSON.
+
+A request is {"command": "press", "arguments": ["middle"], "board": 1}; the last two are optional.
+A reply is {"result": ...} or {"error": "..."}.
+"""
+
+import asyncio
+import contextlib
+import json
+import os
+import socket
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from z8emu.board.machine import Machine
+from z8emu.errors import Z8Error
+from z8emu.server.hall import Hall
+from z8emu.server.ports.link_file import InUse, claimed
+from z8emu.server.station import Station
+
+LONGEST_REQUEST = 4096
+
+
+# Each command's argument types.
+_COMMANDS: dict[str, tuple[type, ...]] = {
+    "press": (str,),
+    "hold": (str,),
+    "release": (str,),
+    "pin": (str, int),
+    "analog": (int, int),
+    "reset": (),
+    "marquee": (),
+    "screen": (),
+}
+
+
+def _perform(machine: Machine, command: str, arguments: list[Any]) -> Any:
+    actions: dict[str, Callable[..., Any]] = {
+        "press": machine.press,
+        "hold": machine.hold,
+        "release": partial(machine.hold, down=False),
+        "pin": machine.set_pin,
+        "analog": machine.set_analog,
+        "reset": machine.reset,
+        "marquee": lambda: {"text": machine.marquee_text(), "dots": machine.dots()},
+        "screen": machine.screen_text,
+    }
+    return actions[command](*arguments)
+
+
+def answer(hall: Hall, line: bytes) -> bytes:
+    try:
+        reply = {"result": _carry_out(hall, line)}
+    except Z8Error as error:
+        reply = {"error": str(error)}
+    return json.dumps(reply).encode() + b"\n"
+
+
+def _carry_out(hall: Hall, line: bytes) -> Any:
+    try:
+        request = json.loads(line)
+    except (ValueError, RecursionError):
+        raise Z8Error("a request is one line of JSON") from None
+    match request:
+        case {"command": "list"}:
+            return [_describe(hall, station) for station in hall.stations.values()]
+        case {"command": str(name)} if name in _COMMANDS:
+            types = _COMMANDS[name]
+        case _:
+            raise Z8Error(f"a request names one of these commands: list, {', '.join(_COMMANDS)}")
+    arguments, number = request.get("arguments", []), request.get("board")
+    if not isinstance(arguments, list) or tuple(map(type, arguments)) != types:
+        raise Z8Error(f"{name} takes these arguments: [{', '.join(t.__name__ for t in types)}]")
+    if not isinstance(number, int | None):
+        raise Z8Error("a board is named by its number")
+    station = hall.find(number)
+    if station.broken and name == "reset":
+        station.reset()
+        return None
+    return station.ask(partial(_perform, station.machine, name, arguments))
+
+
+def _describe(hall: Hall, station: Station) -> dict[str, Any]:
+    return {
+        "board": station.number,
+        "program": hall.setup.cartridge.name,
+        "firmware": station.is_firmware,
+        "state": station.state(),
+        "time": station.seconds(),
+        "terminals": [seat.name for seat in station.seats if seat.name],
+    }
+
+
+@contextlib.asynccontextmanager
+async def control_socket(hall: Hall, path: Path) -> AsyncIterator[None]:
+    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.CancelledError):
+            try:
+                while line := await reader.readline():
+                    writer.write(answer(hall, line))
+                    await writer.drain()
+                    await asyncio.sleep(0)  # A stream of requests must not starve the boards.
+            except ValueError:
+                writer.write(b'{"error": "a request is at most %d bytes"}\n' % LONGEST_REQUEST)
+
+    with claimed(path), _bound(path) as listener:
+        server = await asyncio.start_unix_server(converse, sock=listener, limit=LONGEST_REQUEST)
+        try:
+            yield
+        finally:
+            server.close()
+            path.unlink(missing_ok=True)
+
+
+def _bound(path: Path) -> socket.socket:
+    if path.is_socket():
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(str(path)) == 0:
+                raise InUse(f"{path} is in use by another program")
+    elif path.exists() or path.is_symlink():
+        raise Z8Error(f"{path} exists and is not a socket; choose another name")
+    listener, mask = socket.socket(socket.AF_UNIX), os.umask(0o177)
+    try:
+        path.unlink(missing_ok=True)
+        listener.bind(str(path))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise Z8Error(f"cannot make the socket {path}: {error.strerror or error}") from None
+    finally:
+        os.umask(mask)
+    return listener

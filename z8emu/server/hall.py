@@ -1,0 +1,149 @@
+"""All of a server's boards, and the rules for who gets which."""
+
+import itertools
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from z8emu.board.line import DEFAULT_BAUD
+from z8emu.board.loader import Cartridge
+from z8emu.board.machine import Machine
+from z8emu.display.style import Look
+from z8emu.errors import FirmwareCrash, Z8Error
+from z8emu.server.pacer import Loop, Pacer
+from z8emu.server.recorder import Recorder
+from z8emu.server.seat import Plug, Seat, Size, exact
+from z8emu.server.station import Station
+from z8emu.server.watchdog import Watchdog
+from z8emu.view.viewer import Hints, view
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How each board is made."""
+
+    cartridge: Cartridge
+    seed: int | None = None
+    baud: int = DEFAULT_BAUD
+    pins: tuple[tuple[str, int], ...] = ()
+    analogs: tuple[tuple[int, int], ...] = ()
+    unicode: bool | None = None
+    colour: bool = True
+    data_dir: Path | None = None
+    record: Path | None = None
+    shared: bool = False
+    translate: bool = False
+
+    def look(self, unicode_by_default: bool) -> Look:
+        return Look(unicode_by_default if self.unicode is None else self.unicode, self.colour)
+
+    def is_exact(self, uart: int = 0) -> bool:
+        """Whether a serial line carries firmware's own bytes, with nothing added."""
+        return self.cartridge.is_firmware and (uart > 0 or not self.translate)
+
+    def for_person(
+        self, size: Size, unicode: bool = True, hints: Hints = (), watching: bool = False
+    ) -> Plug:
+        """A cable that shows the screen and the front panel in a window."""
+        return lambda machine: view(machine, self.look(unicode), size, hints, watching)
+
+    def for_serial_line(self, uart: int = 0) -> Plug:
+        if self.cartridge.is_firmware and not self.is_exact(uart):
+            return self.for_person((80, 24))
+        return exact(self.look(False), uart)
+
+
+class Hall:
+    def __init__(self, setup: Setup, loop: Loop, log: Callable[[str], None]) -> None:
+        self.setup, self.log = setup, log
+        self.pacer, self.watchdog = Pacer(loop), Watchdog()
+        self.stations: dict[int, Station] = {}
+        # Told of a crash in place of the log, by a host that ends when its one board does.
+        self.on_crash: Callable[[Exception], None] | None = None
+        self._numbers = itertools.count(1)
+        self._lasting: list[Station] = []
+        self._recorder = Recorder(setup.record, loop.time, log) if setup.record else None
+
+    def local_board(self) -> Station:
+        """The board for one of the operator's own ports. It outlives its terminal."""
+        if not (self.setup.shared and self._lasting):
+            folder = self.setup.data_dir
+            if folder and self._lasting and self.setup.cartridge.is_firmware:
+                folder /= f"board-{len(self._lasting) + 1}"
+            self._lasting.append(self._open(folder))
+        return self._lasting[-1]
+
+    def visitor_board(self) -> Station:
+        """The board for a network connection. It shares the high scores, but keeps no flash."""
+        if self.setup.shared and self._lasting:
+            return self._lasting[0]
+        station = self._open(None if self.setup.cartridge.is_firmware else self.setup.data_dir)
+        if self.setup.shared:
+            self._lasting.append(station)
+        return station
+
+    def main_board(self) -> Station:
+        """The board that the second UART and the debug port belong to."""
+        return self._lasting[0] if self._lasting else self.local_board()
+
+    def find(self, number: int | None) -> Station:
+        if not self.stations:
+            raise Z8Error("there is no board yet: nobody is connected")
+        if number is None:
+            return next(iter(self.stations.values()))
+        if number not in self.stations:
+            raise Z8Error(f"there is no board {number}")
+        return self.stations[number]
+
+    def vacate(self, seat: Seat) -> None:
+        """Take a terminal away. A visitor's own board goes with it."""
+        seat.leave()
+        if not seat.watching and seat.station not in self._lasting:
+            self._close(seat.station)
+
+    def close(self) -> None:
+        for station in list(self.stations.values()):
+            self._close(station)
+
+    def notice(self, station: Station, message: str) -> None:
+        self.log(f"board {station.number}: {message}")
+
+    def crashed(self, station: Station, error: Exception) -> None:
+        if self.on_crash:
+            self.on_crash(error)
+        elif isinstance(error, FirmwareCrash):
+            self.notice(station, str(error))
+            for seat in station.seats:
+                if seat.cable:
+                    seat.cable.status = "The firmware has crashed"
+        else:
+            self.notice(station, "crashed\n" + "".join(traceback.format_exception(error)).rstrip())
+            for seat in station.seats:
+                seat.tell_crashed()
+
+    def _open(self, data_dir: Path | None) -> Station:
+        setup = self.setup
+
+        def build() -> Machine:
+            machine = setup.cartridge.machine(seed=setup.seed, baud=setup.baud, data_dir=data_dir)
+            for pin in setup.pins:
+                machine.set_pin(*pin)
+            for analog in setup.analogs:
+                machine.set_analog(*analog)
+            return machine
+
+        station = Station(next(self._numbers), self, build)
+        self.stations[station.number] = station
+        if self._recorder:
+            self._recorder.start(station, setup.look(True))
+        # Firmware waits for its first terminal, so that its first byte is not lost.
+        if not station.is_firmware:
+            station.power_up()
+        return station
+
+    def _close(self, station: Station) -> None:
+        station.power_down()
+        del self.stations[station.number]
+        if self._recorder:
+            self._recorder.stop(station)

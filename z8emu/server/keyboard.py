@@ -1,0 +1,46 @@
+"""The local terminal, taken over for as long as a full-screen view runs in the event loop."""
+
+import asyncio
+import contextlib
+import signal
+from collections.abc import Callable, Iterator
+
+from terminal_client.keys import Key, KeyDecoder
+from terminal_client.local import LocalTerminal
+
+_QUIT_KEYS = ("ctrl+c", "ctrl+q")
+
+
+@contextlib.contextmanager
+def full_screen(
+    typed: Callable[[bytes, list[Key]], None],
+    redraw: Callable[[], None],
+    finish: Callable[[], None],
+) -> Iterator[LocalTerminal]:
+    """`redraw` is called when the window has changed size or lost what it showed."""
+    loop, decoder = asyncio.get_running_loop(), KeyDecoder()
+
+    def read() -> None:
+        data = terminal.read()
+        keys = decoder.feed(data)
+        pressed = {key.name for key in keys if key.action == "press"}
+        if not data or pressed.intersection(_QUIT_KEYS):
+            loop.remove_reader(terminal.input_fd)
+            finish()
+        elif "ctrl+z" in pressed:
+            terminal.suspend()
+        else:
+            if "kitty" in pressed:
+                terminal.use_kitty_keys()
+            typed(data, keys)
+
+    terminal = LocalTerminal(full_screen=True, on_resume=lambda: loop.call_soon_threadsafe(redraw))
+    with terminal:
+        terminal.ask_for_releases()
+        loop.add_reader(terminal.input_fd, read)
+        loop.add_signal_handler(signal.SIGWINCH, redraw)
+        try:
+            yield terminal
+        finally:
+            loop.remove_signal_handler(signal.SIGWINCH)
+            loop.remove_reader(terminal.input_fd)

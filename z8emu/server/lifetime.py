@@ -1,0 +1,34 @@
+"""How a server ends: by a signal, by a key, or by a failure that the user must see."""
+
+import asyncio
+import signal
+
+_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+
+
+class Lifetime:
+    def __init__(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._over: asyncio.Future[None] = loop.create_future()
+        for number in _SIGNALS:
+            # Under nohup, SIGHUP stays ignored.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                loop.add_signal_handler(number, self.finish)
+
+    def finish(self) -> None:
+        if not self._over.done():
+            self._over.set_result(None)
+
+    def fail(self, error: BaseException) -> None:
+        if not self._over.done():
+            self._over.set_exception(error)
+
+    def depend_on(self, task: "asyncio.Task[None]") -> None:
+        def ended(task: "asyncio.Task[None]") -> None:
+            if not task.cancelled() and (error := task.exception()):
+                self.fail(error)
+
+        task.add_done_callback(ended)
+
+    async def wait(self) -> None:
+        await self._over

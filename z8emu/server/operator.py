@@ -1,0 +1,130 @@
+"""What `serve` shows in a terminal: how to connect, a front panel, who is here, and the log."""
+
+import asyncio
+import contextlib
+import itertools
+import select
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from terminal_client.keys import Key
+from z8emu.display.frame import Frame
+from z8emu.display.renderer import Renderer
+from z8emu.server.hall import Hall
+from z8emu.server.keyboard import full_screen
+from z8emu.server.log import stamped
+from z8emu.server.seat import clamped
+from z8emu.server.station import Station
+from z8emu.view import leds
+from z8emu.view.button_keys import ButtonKeys
+from z8emu.view.panel import Readings, below
+
+# With nobody connected and no key pressed lately, the view saves its strength.
+_LIVELY, _RESTING, _ATTENTION = 0.04, 0.5, 10.0
+_LOG_LINES, _FEWEST_LOG_LINES = 200, 3
+_HINTS = (
+    ("←↓→", "buttons"),
+    ("Shift", "holds one"),
+    ("Tab", "next board"),
+    ("F5", "reset"),
+    ("Ctrl-C", "stop serving"),
+)
+
+
+class OperatorView:
+    def __init__(self) -> None:
+        self._log: deque[str] = deque(maxlen=_LOG_LINES)
+        self._station: Station | None = None
+        self._buttons = ButtonKeys()
+        self._timer: asyncio.TimerHandle | None = None
+
+    def log(self, message: str) -> None:
+        self._log.extend(stamped(message))
+
+    @contextlib.contextmanager
+    def showing(self, hall: Hall, banner: list[str], finish: Callable[[], None]) -> Iterator[None]:
+        self._hall, self._banner, self._loop = hall, banner, asyncio.get_running_loop()
+        self._renderer, self._key_at = Renderer(hall.setup.look(True)), -_ATTENTION
+        with full_screen(self._typed, self._redraw, finish) as self._terminal:
+            self._paint()
+            try:
+                yield
+            finally:
+                if self._timer:
+                    self._timer.cancel()
+
+    def _typed(self, data: bytes, keys: list[Key]) -> None:
+        self._key_at = self._loop.time()
+        for key in keys:
+            name = key.name if key.action == "press" else ""
+            if name == "ctrl+l":
+                self._renderer.forget()
+            elif name == "tab":
+                self._select_next()
+            elif name == "f5" and self._station:
+                self._station.reset()
+            elif self._station:
+                self._station.act(partial(self._buttons.handle, key, self._station.machine))
+        self._paint()
+
+    def _select_next(self) -> None:
+        stations, current = self._hall.stations.values(), self._station
+        if current:
+            current.act(partial(self._buttons.let_go, current.machine))
+        later = (each for each in stations if current and each.number > current.number)
+        self._station = next(itertools.chain(later, stations), None)
+
+    def _redraw(self) -> None:
+        self._renderer.forget()
+        self._paint()
+
+    def _paint(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        stations = self._hall.stations
+        if not self._station or self._station.number not in stations:
+            self._select_next()
+        watched = self._station and self._station.seats
+        lively = watched or self._loop.time() - self._key_at < _ATTENTION
+        self._timer = self._loop.call_later(_LIVELY if lively else _RESTING, self._paint)
+        # The operator's own terminal must not hold up the players either.
+        if select.select([], [self._terminal.output_fd], [], 0)[1]:
+            with contextlib.suppress(OSError):
+                self._terminal.write(self._renderer.render(self._draw()))
+
+    def _draw(self) -> Frame:
+        frame = Frame(*clamped(self._terminal.size))
+        for y, line in enumerate(self._banner):
+            frame.text(0, y, line, "" if y else "bold")
+        top = len(self._banner)
+        roomy = frame.height - top >= 16
+        panel = below(leds.ROUND if roomy else leds.HALVES, top, (frame.width, frame.height))
+        panel.draw(frame, self._readings())
+        top = self._draw_boards(frame, top + panel.height)
+        lines = list(self._log)[::-1][: max(0, frame.height - top)]
+        for y, line in enumerate(reversed(lines), top):
+            frame.text(0, y, line, "cyan")
+        return frame
+
+    def _readings(self) -> Readings:
+        if not (station := self._station):
+            return Readings([[0.0] * 20] * 7, "    ", set(), _HINTS, "No board yet")
+        station.wake()
+        machine, status = station.machine, f"Board {station.number}"
+        return Readings(
+            machine.dots(), machine.marquee_text(), machine.lit_buttons(), _HINTS, status
+        )
+
+    def _draw_boards(self, frame: Frame, top: int) -> int:
+        stations = list(self._hall.stations.values())
+        people = sum(bool(seat.name) for station in stations for seat in station.seats)
+        frame.text(0, top, f"BOARD    TIME  STATE     {people} CONNECTED", "bold")
+        room = max(1, frame.height - top - 1 - _FEWEST_LOG_LINES)
+        first = stations.index(self._station) // room * room if self._station else 0
+        for station in stations[first : first + room]:
+            top += 1
+            names = ", ".join(seat.name for seat in station.seats if seat.name) or "nobody"
+            row = f"{station.number:5} {station.uptime():>7}  {station.state():8}  {names}"
+            frame.text(0, top, row, "reverse" if station is self._station else "")
+        return top + 1

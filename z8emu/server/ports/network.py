@@ -1,0 +1,243 @@
+"""What every network port shares: listening, the limits on visitors, and the socket's upkeep."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import socket
+import struct
+import termios
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from z8emu.display.sequences import GOODBYE
+from z8emu.errors import Z8Error
+from z8emu.server.hall import Hall
+from z8emu.server.seat import Plug, Seat, Size
+from z8emu.server.station import Station
+
+LOOPBACK = "127.0.0.1"
+# Bytes a second, and the burst allowed above that. Firmware is read only as fast as its UART runs,
+# so its limit stops nothing but a flood of Telnet commands.
+GAME_INPUT, FIRMWARE_INPUT = (4 << 10, 64 << 10), (256 << 10, 1 << 20)
+# When the server is full, a player who has been silent this long gives way to a newcomer.
+RECLAIM_AFTER = 60.0
+# Left alone, the kernel would queue minutes of frames for a reader that has stalled.
+_SEND_BUFFER, _MOST_QUEUED, _CHECK_EVERY = 8192, 2048, 512
+_MOST_UNSENT = 1 << 20
+_LAST_WORDS = 2.0
+_SWEEPS = 4
+_INCOMING = memoryview(bytearray(4096))
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        host, _, port = text.rpartition(":")
+        if int(port) not in range(65536):
+            raise Z8Error(f"{port} is not a port number: they go up to 65535")
+        return cls(host.strip("[]") or LOOPBACK, int(port))
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Limits:
+    connections: int = 600
+    idle: float = 1800
+
+
+class Gate:
+    """Counts the connections of all listeners together, and turns out the idle ones."""
+
+    def __init__(self, hall: Hall, limits: Limits) -> None:
+        self.hall, self.loop = hall, asyncio.get_running_loop()
+        self._limits = limits
+        self._inside: set[Connection] = set()
+        self._sweeper: asyncio.TimerHandle | None = None
+
+    async def listen(
+        self, address: Address, connection: "Callable[[], Connection]"
+    ) -> tuple[asyncio.Server, Address]:
+        try:
+            server = await self.loop.create_server(connection, *address, backlog=1024)
+        except (OSError, UnicodeError) as error:
+            number = getattr(error, "errno", None) or -1
+            cause = os.strerror(number) if number > 0 else "no such host"
+            raise Z8Error(f"cannot listen on {address}: {cause.lower()}") from None
+        return server, Address(*server.sockets[0].getsockname()[:2])
+
+    def admit(self, connection: "Connection") -> bool:
+        if len(self._inside) >= self._limits.connections:
+            quietest = min(self._inside, key=lambda other: other.heard_at)
+            if self.loop.time() - quietest.heard_at < min(RECLAIM_AFTER, self._idle() / 2):
+                return False
+            quietest.dismiss("The server is full and you were idle, so your seat was passed on.")
+        self._inside.add(connection)
+        if not self._sweeper:
+            self._sweep()
+        return True
+
+    def release(self, connection: "Connection") -> None:
+        self._inside.discard(connection)
+
+    def close(self) -> None:
+        for connection in list(self._inside):
+            connection.dismiss("The server is shutting down.")
+
+    def _idle(self) -> float:
+        return self._limits.idle or float("inf")
+
+    def _sweep(self) -> None:
+        now, idle, self._sweeper = self.loop.time(), self._idle(), None
+        for connection in [each for each in self._inside if now - each.heard_at > idle]:
+            connection.dismiss(f"Disconnected after {idle:g} seconds without input.")
+        if self._inside:
+            self._sweeper = self.loop.call_later(min(idle, 60) / _SWEEPS, self._sweep)
+
+
+class Connection(asyncio.BufferedProtocol):
+    """Subclasses say what happens when the connection is `welcome`d and when bytes are `read`."""
+
+    kind = ""
+
+    def __init__(self, gate: Gate) -> None:
+        self.heard_at = gate.loop.time()
+        self.seat: Seat | None = None
+        # Whether the stream is firmware's own, to which nothing may be added.
+        self.exact = False
+        # Whether taking output counts as activity, as it does for one who is there to listen.
+        self.listener = False
+        self._gate, self._hall = gate, gate.hall
+        self._rate, self._burst = (
+            FIRMWARE_INPUT if gate.hall.setup.cartridge.is_firmware else GAME_INPUT
+        )
+        self._allowance, self._charged_at = float(self._burst), self.heard_at
+        self._unchecked = 0
+        # A command can cost a repaint, so it counts for more than its few bytes.
+        self._command_cost = self._burst // 512
+        self._timer: asyncio.TimerHandle | None = None
+        self._open = False
+
+    def welcome(self) -> None:
+        raise NotImplementedError
+
+    def read(self, data: bytes) -> None:
+        raise NotImplementedError
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        peer = transport.get_extra_info("peername") or ("?", 0)
+        self.name = f"{self.kind} {Address(*peer[:2])}"
+        connection = transport.get_extra_info("socket")
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        self._fd: int = connection.fileno()
+        self._open = True
+        if self._gate.admit(self):
+            self.welcome()
+        else:
+            self.dismiss("Sorry, this server is full. Please try again in a little while.", b"")
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._leave("left")
+        self.after(None)
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return _INCOMING
+
+    def buffer_updated(self, nbytes: int) -> None:
+        if self.charge(nbytes):
+            self.read(bytes(_INCOMING[:nbytes]))
+
+    def eof_received(self) -> None:
+        self._leave("left")
+        self.after(_LAST_WORDS, self._transport.abort)
+
+    def charge(self, cost: int) -> bool:
+        """Count input against the rate limit, and say whether the connection is still open."""
+        now = self._gate.loop.time()
+        earned = (now - self._charged_at) * self._rate
+        self._allowance, self._charged_at = min(self._burst, self._allowance + earned) - cost, now
+        if self._allowance < 0:
+            self._transport.pause_reading()
+            self.dismiss(f"Too much input: the limit is {self._rate} bytes a second.")
+        return self._open
+
+    def after(self, delay: float | None, action: Callable[[], object] = lambda: None) -> None:
+        """Set this connection's one timer, or cancel it."""
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None if delay is None else self._gate.loop.call_later(delay, action)
+
+    def sit(
+        self, plug: Plug, size: Size | None = None, station: Station | None = None
+    ) -> Seat | None:
+        """Take a seat, by default at a visitor's board, or change cables at the one we have."""
+        if self.seat:
+            self.seat.change(plug, size)
+        elif self._open:
+            try:
+                station = station or self._hall.visitor_board()
+            except Exception as error:
+                self._hall.log(f"{self.name}: the program would not start: {error}")
+                self.dismiss("Sorry, the program would not start.")
+                return None
+            self._hall.notice(station, f"{self.name} connected")
+            self.seat = Seat(station, self, plug, self.name, size=size)
+        return self.seat
+
+    def dismiss(self, reason: str, tidy: bytes = GOODBYE) -> None:
+        if self._open:
+            if not self.exact:
+                self.write(tidy + reason.encode() + b"\r\n")
+            self._leave(f"was told: {reason}")
+            # Closing with input unread would reset the connection and lose the message.
+            with contextlib.suppress(OSError):
+                self._transport.write_eof()
+            self.after(_LAST_WORDS, self._transport.abort)
+
+    def write(self, data: bytes) -> None:
+        self.send(data)
+
+    def send(self, data: bytes) -> None:
+        if self._open and not self._transport.is_closing():
+            self._unchecked += len(data)
+            self._transport.write(data)
+            if self.listener:
+                self.heard_at = self._gate.loop.time()
+            if self._unchecked > _MOST_UNSENT < self._transport.get_write_buffer_size():
+                self._transport.abort()
+
+    def congested(self) -> bool:
+        if self._unchecked < _CHECK_EVERY:
+            return False
+        if self._transport.get_write_buffer_size() or (not self.exact and self._queued()):
+            return True
+        self._unchecked = 0
+        return False
+
+    def listen(self, on: bool) -> None:
+        if self._open:
+            (self._transport.resume_reading if on else self._transport.pause_reading)()
+
+    def _queued(self) -> bool:
+        try:
+            count: int = struct.unpack("i", fcntl.ioctl(self._fd, termios.TIOCOUTQ, bytes(4)))[0]
+        except OSError:  # Only Linux tells.
+            return False
+        return count > _MOST_QUEUED
+
+    def _leave(self, how: str) -> None:
+        if self._open:
+            self._open = False
+            self._gate.release(self)
+            self._hall.log(f"{self.name} {how}")
+            if seat := self.seat:
+                self.seat = None
+                self._hall.vacate(seat)

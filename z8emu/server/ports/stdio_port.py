@@ -1,0 +1,78 @@
+"""A board's terminal on standard input and output, for pipes, ssh, inetd and `pexpect.spawn`.
+
+These descriptors are shared with other programs, so they are never made non-blocking.
+"""
+
+import asyncio
+import os
+import select
+from collections.abc import Callable
+
+from z8emu.server.hall import Hall
+from z8emu.server.seat import Seat
+
+_CTRL_C = b"\x03"
+# After the end of input, the board gets this long to answer it.
+_LAST_WORDS = 0.5
+
+
+class StdioPort:
+    def __init__(self, hall: Hall, finish: Callable[[], None]) -> None:
+        self._loop, self._finish = asyncio.get_running_loop(), finish
+        self._unsent = bytearray()
+        self._listening = self._ended = False
+        self._keyboard = os.isatty(0)
+        self.seat = Seat(hall.local_board(), self, hall.setup.for_serial_line(), "stdio")
+        self.seat.station.power_up()
+        self.listen(True)
+
+    def write(self, data: bytes) -> None:
+        self._unsent += data
+        self.congested()
+
+    def congested(self) -> bool:
+        try:
+            while self._unsent and select.select([], [1], [], 0)[1]:
+                del self._unsent[: os.write(1, self._unsent[: select.PIPE_BUF])]
+        except OSError:
+            self._unsent.clear()
+            self._finish()
+        return bool(self._unsent)
+
+    def listen(self, on: bool) -> None:
+        self._listening = on and not self._ended
+        if not self._listening:
+            self._loop.remove_reader(0)
+            return
+        try:
+            self._loop.add_reader(0, self._read)
+        except PermissionError:  # A plain file is always ready, and cannot be waited on.
+            self._loop.call_soon(self._read_file)
+
+    def _read_file(self) -> None:
+        if self._listening:
+            self._read()
+            self._loop.call_soon(self._read_file)
+
+    def _read(self) -> None:
+        try:
+            data = os.read(0, 1024)
+        except OSError:
+            data = b""
+        if self._keyboard and _CTRL_C in data:
+            self._finish()
+        elif data:
+            self.seat.receive(data)
+        else:
+            self._ended = True
+            self.listen(False)
+            self._wind_down(answered=False)
+
+    def _wind_down(self, answered: bool, was_waiting: int = 0) -> None:
+        cable = self.seat.cable
+        waiting = cable.backlog() if cable else 0
+        if answered and not self.congested():
+            self._finish()
+            return
+        # Firmware that never reads its input must not keep us here.
+        self._loop.call_later(_LAST_WORDS, self._wind_down, waiting in (0, was_waiting), waiting)

@@ -1,0 +1,153 @@
+"""One terminal at a live board, whatever kind of port it came through."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from z8emu.board.machine import BACKLOG_LIMIT, Cable, Machine
+from z8emu.clock import cycles
+from z8emu.display.sequences import CLEAR_SCREEN, START
+from z8emu.display.style import Look
+from z8emu.programs.machine import ProgramMachine
+from z8emu.server.station import Station
+
+Size = tuple[int, int]
+Plug = Callable[[Machine], Cable]
+
+# Output is handed over this far ahead of its time, so that a small frame is one write.
+_LOOK_AHEAD = cycles(0.02)
+LARGEST_WINDOW = 500, 200
+
+
+class Wire(Protocol):
+    """The port's side of a seat."""
+
+    def write(self, data: bytes) -> None:
+        """Never blocks, and keeps whatever it cannot send yet."""
+
+    def congested(self) -> bool:
+        """Whether the terminal is behind with what it has been sent."""
+
+    def listen(self, on: bool) -> None:
+        """Start or stop reading from the terminal."""
+
+
+def exact(look: Look, uart: int = 0, watching: bool = False) -> Plug:
+    """A plain serial cable."""
+    return lambda machine: machine.plug(look, uart=uart, watching=watching)
+
+
+def clamped(size: Size) -> Size:
+    """A terminal that does not know its size says 0."""
+    return min(size[0] or 80, LARGEST_WINDOW[0]), min(size[1] or 24, LARGEST_WINDOW[1])
+
+
+class Seat:
+    def __init__(
+        self,
+        station: Station,
+        wire: Wire,
+        plug: Plug,
+        name: str,
+        *,
+        size: Size | None = None,
+        watching: bool = False,
+    ) -> None:
+        self.station, self.name, self.watching = station, name, watching
+        self.cable: Cable | None = None
+        self.stalled = False
+        self._wire, self._plug, self._size = wire, plug, size
+        self._listening = True
+        station.seats.append(self)
+        station.act(self._fit)
+        if station.broken:
+            self.tell_crashed()
+
+    def leave(self) -> None:
+        self.station.act(self._unplug)
+        self.station.seats.remove(self)
+
+    def receive(self, data: bytes) -> None:
+        if self.station.broken and not self.watching:
+            self.station.reset()
+        elif self.cable:
+            self.station.power_up()
+            self.station.act(partial(self._type, self.cable, data), hurry=True)
+
+    def repaint(self) -> None:
+        if self.cable:
+            self.station.act(self.cable.repaint)
+
+    def resize(self, size: Size) -> None:
+        self._size = size
+        self.station.act(self._fit)
+
+    def change(self, plug: Plug, size: Size | None) -> None:
+        """Swap cables. The new one goes in first, so that the game does not notice."""
+
+        def swap() -> None:
+            old = self.cable
+            self.replug()
+            if old:
+                old.unplug()
+
+        self._plug, self._size = plug, size
+        self.station.act(swap)
+
+    def replug(self) -> None:
+        """Take a new cable, as when a new machine has replaced a crashed one."""
+        self.cable, self.stalled = None, False
+        self._fit()
+
+    def tell_crashed(self) -> None:
+        self._tell("The program has crashed. Press a key to start it again.")
+
+    def check(self) -> None:
+        """Before the machine runs: find out whether this terminal can take another frame."""
+        if self.cable and self.stalled != self._wire.congested():
+            self.stalled = not self.stalled
+            self.cable.stall(self.stalled)
+
+    def flush(self, now: int) -> bool:
+        """After the machine has run: send what it produced, and say whether there was any."""
+        cable = self.cable
+        if cable is None:
+            return False
+        if self.station.is_firmware and self._listening != (cable.backlog() < BACKLOG_LIMIT):
+            self._listening = not self._listening
+            self._wire.listen(self._listening)
+        if self.stalled or not (data := cable.take(now + _LOOK_AHEAD)):
+            return False
+        self._wire.write(data)
+        return True
+
+    def busy(self) -> bool:
+        return self.cable is not None and self.cable.busy()
+
+    def _type(self, cable: Cable, data: bytes) -> None:
+        if self.station.is_firmware or cable.backlog() < BACKLOG_LIMIT:
+            cable.send(data)
+
+    def _fit(self) -> None:
+        """A window that is too small for the game is treated as away, which pauses the game."""
+        machine, size = self.station.machine, self._size
+        if size and isinstance(machine, ProgramMachine) and not self.watching:
+            columns, rows = machine.program.size
+            if size[0] < columns or size[1] < rows:
+                self._unplug()
+                self._tell(
+                    f"This window is too small: {size[0]}x{size[1]}.\r\nIt needs {columns}x{rows}."
+                )
+                return
+        self.cable = self.cable or self._plug(machine)
+        if size:
+            self.cable.resize(size)
+
+    def _unplug(self) -> None:
+        cable, self.cable, self.stalled = self.cable, None, False
+        if cable:
+            cable.unplug()
+
+    def _tell(self, message: str) -> None:
+        if not self._wire.congested():
+            self._wire.write(START + CLEAR_SCREEN + b"\x1b[H" + message.encode() + b"\r\n")

@@ -1,0 +1,194 @@
+"""`z8emu serve`: opens the ports, says how to reach them, and runs until told to stop."""
+
+import asyncio
+import contextlib
+import gc
+import os
+import resource
+import shlex
+import sys
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from terminal_client.local import LocalTerminal
+from terminal_client.ports import LineSettings
+from terminal_client.text import printable
+from z8emu.errors import Z8Error
+from z8emu.folders import default_control_socket, runtime_folder
+from z8emu.server.control import control_socket
+from z8emu.server.hall import Hall, Setup
+from z8emu.server.lifetime import Lifetime
+from z8emu.server.log import PlainLog
+from z8emu.server.operator import OperatorView
+from z8emu.server.ports.link_file import InUse
+from z8emu.server.ports.network import Address, Connection, Gate, Limits
+from z8emu.server.ports.pty_port import PtyPort
+from z8emu.server.ports.serial_port import SerialPort
+from z8emu.server.ports.stdio_port import StdioPort
+from z8emu.server.ports.tcp_port import TcpConnection
+from z8emu.server.ports.telnet_port import PlayerConnection
+from z8emu.server.ports.watch_port import WatchConnection
+from z8emu.server.station import Station
+
+_MOST_SERVERS = 100
+
+
+@dataclass(frozen=True)
+class Ports:
+    pty: tuple[Path, ...] = ()
+    serial: tuple[str, ...] = ()
+    stdio: bool = False
+    telnet: tuple[Address, ...] = ()
+    tcp: tuple[Address, ...] = ()
+    watch: tuple[Address, ...] = ()
+    # A pty's link, a TCP address or a device.
+    uart1: Path | Address | str | None = None
+    debug_pty: Path | None = None
+    control: Path | None = None
+    line: LineSettings = field(default_factory=LineSettings)
+    limits: Limits = field(default_factory=Limits)
+    reset_on_dtr: bool = False
+
+
+class _Server:
+    def __init__(self, hall: Hall, ports: Ports, stack: contextlib.AsyncExitStack) -> None:
+        self.banner = [f"Serving {hall.setup.cartridge.name}. Connect from another terminal:"]
+        self.lifetime = Lifetime()
+        self._hall, self._ports, self._stack = hall, ports, stack
+        self._gate = Gate(hall, ports.limits)
+
+    async def open(self) -> None:
+        hall, ports, gate = self._hall, self._ports, self._gate
+        self._stack.callback(gate.close)
+        for link in ports.pty:
+            self._pty("pty", hall.local_board(), link)
+        for target in ports.serial:
+            self._serial("serial", hall.local_board(), target)
+        if ports.stdio:
+            self._stdio()
+        if not (ports.pty or ports.serial or ports.stdio or ports.telnet or ports.tcp):
+            await _first_free(runtime_folder() / "tty", self._default_pty)
+        for address in ports.telnet:
+            at = await self._listen(address, lambda: PlayerConnection(gate, ports.reset_on_dtr))
+            self._say("telnet", f"telnet {at.host} {at.port}", f"z8term telnet://{at}")
+            self._say("rfc2217", f"z8term rfc2217://{at}")
+        for address in ports.tcp:
+            await self._tcp("tcp", address)
+        for address in ports.watch:
+            at = await self._listen(address, lambda: WatchConnection(gate))
+            self._say("watch", f"telnet {at.host} {at.port}")
+        await self._open_extras()
+        if ports.control:
+            await self._control(ports.control)
+        else:
+            await _first_free(default_control_socket(), self._control)
+
+    async def _open_extras(self) -> None:
+        """The ports that only firmware has."""
+        uart1, debug_pty = self._ports.uart1, self._ports.debug_pty
+        if isinstance(uart1, Path):
+            self._pty("uart1", self._hall.main_board(), uart1, uart=1)
+        elif isinstance(uart1, Address):
+            await self._tcp("uart1", uart1, uart=1)
+        elif uart1:
+            self._serial("uart1", self._hall.main_board(), uart1, uart=1)
+        if debug_pty:
+            from z8emu.server.ports.debug_port import DebugPort
+
+            self._stack.callback(DebugPort(self._hall.main_board(), debug_pty).close)
+            self._say("debug", f"z8emu flash {shlex.quote(str(debug_pty))} IMAGE")
+
+    async def _default_pty(self, link: Path) -> None:
+        self._pty("pty", self._hall.main_board(), link)
+
+    def _pty(self, label: str, station: Station, link: Path, uart: int = 0) -> None:
+        self._stack.callback(PtyPort(self._hall, station, link, uart).close)
+        path = shlex.quote(str(link.absolute()))
+        self._say(label, f"z8term {path}", f"picocom -b {self._hall.setup.baud} {path}")
+
+    def _serial(self, label: str, station: Station, target: str, uart: int = 0) -> None:
+        port = SerialPort(self._hall, station, target, self._ports.line, uart)
+        task = asyncio.create_task(port.run())
+        self.lifetime.depend_on(task)
+        self._stack.callback(task.cancel)
+        self._say(label, f"a terminal at {self._ports.line}, wired to {target}")
+
+    def _stdio(self) -> None:
+        def resumed() -> None:
+            loop.call_soon_threadsafe(port.seat.repaint)
+
+        loop = asyncio.get_running_loop()
+        if os.isatty(0):
+            self._stack.enter_context(LocalTerminal(on_resume=resumed))
+        self._stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        port = StdioPort(self._hall, self.lifetime.finish)
+        self._say("stdio", "standard input and output")
+
+    async def _tcp(self, label: str, address: Address, uart: int = 0) -> None:
+        at = await self._listen(address, lambda: TcpConnection(self._gate, uart))
+        self._say(label, f"z8term socket://{at}", f"socat -,raw,echo=0,escape=0x1d TCP:{at}")
+
+    async def _listen(self, address: Address, connection: Callable[[], Connection]) -> Address:
+        server, bound = await self._gate.listen(address, connection)
+        self._stack.callback(server.close)
+        return bound._replace(host="localhost") if bound.host in ("0.0.0.0", "::") else bound
+
+    async def _control(self, path: Path) -> None:
+        await self._stack.enter_async_context(control_socket(self._hall, path))
+        is_default = not self._ports.control and path == default_control_socket()
+        option = "" if is_default else f" --control {shlex.quote(str(path.absolute()))}"
+        self._say("control", f"z8emu ctl{option} press middle")
+
+    def _say(self, label: str, *commands: str) -> None:
+        for n, command in enumerate(commands):
+            self.banner.append(printable(f"  {'or' if n else label:>7}  {command}"))
+
+
+async def _first_free(path: Path, take: Callable[[Path], Awaitable[None]]) -> None:
+    """A second server that is left to its defaults takes NAME-2, and so on."""
+    for number in range(1, _MOST_SERVERS):
+        with contextlib.suppress(InUse):
+            return await take(path if number == 1 else path.with_name(f"{path.name}-{number}"))
+    raise Z8Error(f"{path} and the {_MOST_SERVERS} names after it are in use")
+
+
+def _in_foreground_terminal() -> bool:
+    with contextlib.suppress(OSError):
+        return os.isatty(1) and os.tcgetpgrp(0) == os.getpgrp()
+    return False
+
+
+async def _serve(setup: Setup, ports: Ports, plain: bool) -> None:
+    view = OperatorView() if not (plain or ports.stdio) and _in_foreground_terminal() else None
+    log = PlainLog(2 if ports.stdio else 1)
+    async with contextlib.AsyncExitStack() as stack:
+        stack.callback(log.close)
+        hall = Hall(setup, asyncio.get_running_loop(), view.log if view else log)
+        stack.callback(hall.close)
+        stack.enter_context(hall.watchdog.installed())
+        server = _Server(hall, ports, stack)
+        # A program that cannot start is reported now, and not to its first visitor.
+        setup.cartridge.machine(data_dir=None if setup.cartridge.is_firmware else setup.data_dir)
+        if ports.stdio:
+            hall.on_crash = server.lifetime.fail
+        await server.open()
+        # What is loaded by now lives for good, and scanning it would pause the games.
+        gc.freeze()
+        if view:
+            stack.enter_context(view.showing(hall, server.banner, server.lifetime.finish))
+        elif not (ports.stdio and os.isatty(2)):
+            print(*server.banner, sep="\n", flush=True)
+            log.start()
+        await server.lifetime.wait()
+
+
+def serve(setup: Setup, ports: Ports, plain: bool = False) -> None:
+    """`plain` asks for a log even in a terminal."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * ports.limits.connections + 2048
+    if soft < wanted:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard)
+        )
+    asyncio.run(_serve(setup, ports, plain))

@@ -1,0 +1,72 @@
+"""Composes an emulated terminal's screen and the front panel into frames of a window's size."""
+
+import math
+
+from terminal_client.screen import Screen
+from z8emu.display.frame import Frame
+from z8emu.view.canvas import Canvas
+from z8emu.view.panel import Panel, Readings, Size, arrange
+from z8emu.view.viewport import Viewport
+
+PAN_KEYS = {"home": (-1, 0), "end": (1, 0), "pageup": (0, -1), "pagedown": (0, 1)}
+
+
+class Window:
+    """Change `size`, `content` or a switch at will: the next frame follows."""
+
+    def __init__(self, size: Size, content: Size, bold_brightens: bool) -> None:
+        self.size, self.content = size, content
+        self.shrink = self.insist_on_panel = False
+        self.panned = False
+        self._bold_brightens = bold_brightens
+        self._origin = 0, 0
+        self._layout: object = None
+        self._panel: Panel | None = None
+        self._readings: Readings | None = None
+        self._canvas = Canvas(*size)
+        self._viewport = Viewport(size, self._origin, 1, bold_brightens)
+
+    def pan(self, key: str) -> None:
+        """Move by half of what is in view."""
+        (x, y), (right, down), (width, height) = self._origin, PAN_KEYS[key], self._viewport.size
+        self._origin = x + right * max(1, width // 2), y + down * max(1, height // 2)
+        self.panned = True
+        self._lay_out()
+
+    def follow(self, row: int) -> None:
+        """Keep a row in view, as a terminal does when text scrolls."""
+        self._lay_out()
+        self._origin = 0, row + 1 - self._viewport.size[1]
+
+    def frame(self, screen: Screen, readings: Readings, show_cursor: bool) -> Frame:
+        self._lay_out()
+        self._canvas.update(self._viewport.changes(screen, show_cursor))
+        readings = readings._replace(status=readings.status or self._position())
+        if self._panel and readings != self._readings:
+            self._readings = readings
+            drawing = Frame(*self.size)
+            self._panel.draw(drawing, readings)
+            self._canvas.update(drawing.cells)
+        return self._canvas.frame()
+
+    def _position(self) -> str:
+        (width, height), (columns, rows) = self._viewport.size, self.content
+        if self._viewport.scale > 1:
+            return f"{columns}x{rows} at 1:{self._viewport.scale}. F3 for full size"
+        if columns <= width and rows <= height:
+            return ""
+        x, y = self._origin
+        return f"{columns}x{rows} at {x},{y}: PgUp PgDn Home End pan, F3 shrinks"
+
+    def _lay_out(self) -> None:
+        layout = self.size, self.content, self._origin, self.shrink, self.insist_on_panel
+        if layout == self._layout:
+            return
+        self._panel, room = arrange(self.content, self.size, self.insist_on_panel)
+        axes = list(zip(self.content, room, self._origin, strict=True))
+        scale = max(math.ceil(whole / part) for whole, part, _ in axes) if self.shrink else 1
+        x, y = (max(0, min(at, whole - part * scale)) for whole, part, at in axes)
+        self._origin = x, y
+        self._layout = self.size, self.content, self._origin, self.shrink, self.insist_on_panel
+        self._viewport = Viewport(room, self._origin, scale, self._bold_brightens)
+        self._canvas, self._readings = Canvas(*self.size), None
