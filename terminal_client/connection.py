@@ -12,44 +12,23 @@ from urllib.parse import urlsplit
 
 import serial
 
-from terminal_client.ports import (
-    PORT_FAILURES,
-    LineSettings,
-    descriptor,
-    explain,
-    open_port,
-)
+from terminal_client.ports import PORT_FAILURES, LineSettings, explain, open_port
 from terminal_client.telnet import TelnetClient
 
 CONNECT_TIMEOUT = 5.0
 _CHUNK = 65536
+# pyserial's handlers that do nothing but read and write their descriptor.
+_PLAIN_DESCRIPTORS = ("serial.serialposix", "serial.urlhandler.protocol_socket")
 _THREAD_CHUNK = 1024  # loop:// blocks a write of more than it can hold
 
 
-class Connection:
-    """Opening blocks, and raises `PortError`. After that nothing blocks but `close`."""
+class Stream:
+    """A non-blocking descriptor, and the bytes that it has not taken yet."""
 
-    port: serial.Serial | None = None
-    telnet: TelnetClient | None = None
-
-    def __init__(self, target: str, settings: LineSettings, terminal_type: str = "xterm") -> None:
-        self._socket: socket.socket | None = None
-        self._threads: list[threading.Thread] = []
+    def __init__(self, fd: int) -> None:
+        os.set_blocking(fd, False)
+        self.fd = fd
         self._unsent = bytearray()
-        scheme = target.partition("://")[0].lower()
-        if scheme == "telnet":
-            self._socket = _dial(target)
-            self.telnet = TelnetClient(terminal_type)
-        elif scheme == "socket" and "?" not in target:
-            self._socket = _dial(target)  # pyserial would discard a greeting that came quickly
-        else:
-            self.port = open_port(target, settings)
-            if (fd := descriptor(self.port)) is not None:
-                self.fd = fd
-                return
-            self._socket = self._bridge(self.port)
-        self._socket.setblocking(False)
-        self.fd = self._socket.fileno()
 
     @property
     def unsent(self) -> int:
@@ -62,21 +41,60 @@ class Connection:
         except BlockingIOError:
             return b""
         if not data:
-            raise ConnectionError("closed by the other end" if self._socket else "unplugged")
-        if self.telnet:
-            data = b"".join(part for part in self.telnet.receive(data) if isinstance(part, bytes))
-            if len(self._unsent) > 16 * _CHUNK:
-                self.telnet.take_output()  # a server that never reads is owed no more answers
+            raise ConnectionError("disconnected")
         return data
 
     def write(self, data: bytes = b"") -> None:
         """Send what the descriptor will take now. While any is `unsent`, call again."""
-        if self.telnet:
-            data = self.telnet.take_output() + self.telnet.escape(data)
         self._unsent += data
         if self._unsent:
             with contextlib.suppress(BlockingIOError):
                 del self._unsent[: os.write(self.fd, self._unsent)]
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+
+class Connection(Stream):
+    """Opening blocks, and raises `PortError`. After that nothing blocks but `close`."""
+
+    port: serial.Serial | None = None
+    telnet: TelnetClient | None = None
+
+    def __init__(self, target: str, settings: LineSettings, terminal_type: str = "xterm") -> None:
+        self._socket: socket.socket | None = None
+        self._threads: list[threading.Thread] = []
+        scheme = target.partition("://")[0].lower()
+        if scheme == "telnet":
+            self._socket = _dial(target)
+            self.telnet = TelnetClient(terminal_type)
+        elif scheme == "socket" and "?" not in target:
+            self._socket = _dial(target)  # pyserial would discard a greeting that came quickly
+        else:
+            self.port = open_port(target, settings)
+            if type(self.port).__module__ in _PLAIN_DESCRIPTORS:
+                super().__init__(self.port.fileno())
+                return
+            self._socket = self._bridge(self.port)
+        super().__init__(self._socket.fileno())
+
+    @property
+    def local_port(self) -> int | None:
+        """Our end's TCP port, by which a server knows this connection."""
+        network = getattr(self.port, "_socket", None) if self.port else self._socket
+        return network.getsockname()[1] if network else None
+
+    def read(self) -> bytes:
+        """Telnet may then owe an answer, which the next `write` sends."""
+        data = super().read()
+        if self.telnet:
+            data = b"".join(part for part in self.telnet.receive(data) if isinstance(part, bytes))
+            if self.unsent > 16 * _CHUNK:
+                self.telnet.take_output()  # a server that never reads is owed no more answers
+        return data
+
+    def write(self, data: bytes = b"") -> None:
+        super().write(self.telnet.take_output() + self.telnet.escape(data) if self.telnet else data)
 
     def close(self) -> None:
         if self._socket:

@@ -85,6 +85,13 @@ class Link:
                 self._loop.remove_writer(connection.fd)
                 self._drained()
 
+    def listen(self, on: bool) -> None:
+        """Stop or resume reading, to hold back a fast sender. Each opening starts with it on."""
+        if self.connection and on:
+            self._loop.add_reader(self.connection.fd, self._read, self.connection)
+        elif self.connection:
+            self._loop.remove_reader(self.connection.fd)
+
     async def _open(self) -> Connection:
         """Open in a daemon thread, so that a host which never answers cannot delay quitting."""
         result: asyncio.Future[Connection] = self._loop.create_future()
@@ -113,7 +120,7 @@ class Link:
     async def _use(self, connection: Connection) -> None:
         self._ended: asyncio.Future[str] = self._loop.create_future()
         self.connection = connection
-        self._loop.add_reader(connection.fd, self._read, connection)
+        self.listen(True)
         try:
             self._opened()
             self.write()

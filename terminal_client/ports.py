@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import os
 import re
 import socket
 import termios
@@ -117,11 +116,3 @@ def _access_advice(target: str) -> str:
         if group not in ("root", "tty") and Path(target).stat().st_mode & 0o060:
             return f"run `sudo usermod -aG {group} $USER`, then log in again"
     return f"it belongs to another user; see `ls -lL {target}`"
-
-
-def descriptor(port: serial.Serial) -> int | None:
-    """The port's descriptor, made non-blocking, if reading and writing it is all the port does."""
-    if type(port).__module__ not in ("serial.serialposix", "serial.urlhandler.protocol_socket"):
-        return None
-    os.set_blocking(port.fileno(), False)
-    return port.fileno()

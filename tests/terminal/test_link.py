@@ -94,6 +94,22 @@ def test_xoff_holds_output_back_until_xon_and_neither_is_data(tmp_path):
         asyncio.run(scenario(adapter))
 
 
+def test_input_stays_in_the_port_while_the_link_is_not_listening(tmp_path):
+    async def scenario(adapter):
+        async with running(adapter.path) as (link, news, data):
+            await until(lambda: news)
+            link.listen(False)
+            os.write(adapter.fd, b"later")
+            await until(lambda: link.connection.port.in_waiting == 5)
+            await asyncio.sleep(0.01)
+            assert not data
+            link.listen(True)
+            await until(lambda: data == b"later")
+
+    with Adapter(tmp_path / "port") as adapter:
+        asyncio.run(scenario(adapter))
+
+
 def test_retries_grow_further_apart_up_to_a_limit(tmp_path, monkeypatch):
     pauses = []
 

@@ -128,7 +128,20 @@ ANY_SEQUENCE = st.builds(
     st.sampled_from("@ABCDEFGHJKLMPSTX`abdefghlmnrsu"),
 )
 ANY_TEXT = st.sampled_from(
-    ["abc", "界", "\u0301", "\x1b", "\x1b7", "\x1b8", "\x1bM", "\x1bc", "\x1b(0", "\n", "\t", "\x08"]
+    [
+        "abc",
+        "界",
+        "\u0301",
+        "\x1b",
+        "\x1b7",
+        "\x1b8",
+        "\x1bM",
+        "\x1bc",
+        "\x1b(0",
+        "\n",
+        "\t",
+        "\x08",
+    ]
 )
 
 

@@ -1,0 +1,83 @@
+"""Programs that a `Terminal` starts, and ends when it closes."""
+
+import shlex
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import pexpect
+
+from terminal_client.connection import Stream
+from terminal_client.text import printable
+from z8emu.errors import Z8Error
+
+START_TIMEOUT = 30.0
+_STOP_TIMEOUT = 5.0
+_POLL = 0.005
+# Without -P, a game.py in the current folder would hide the package of that name.
+_SERVE = [sys.executable, "-P", "-m", "z8emu", "serve", "--stdio"]
+
+
+class Server(Stream):
+    """A private `z8emu serve --stdio`. It ends with its input, so it cannot outlive the script."""
+
+    def __init__(self, program: str, options: Sequence[str]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="z8emu-")
+        folder = Path(self._folder.name)
+        self.control, self._log = folder / "control", folder / "log"
+        self._socket, theirs = socket.socketpair()
+        command = [*_SERVE, f"--control={self.control}", f"--data-dir={folder / 'data'}"]
+        command += [*options, "--", program]
+        with theirs, self._log.open("wb") as log:
+            line = theirs.fileno()
+            self._process = subprocess.Popen(command, stdin=line, stdout=line, stderr=log)
+        super().__init__(self._socket.fileno())
+        deadline = time.monotonic() + START_TIMEOUT
+        while not self.control.exists():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                complaint = self._complaint()
+                self.close()
+                raise Z8Error(complaint or f"{program} did not start")
+            time.sleep(_POLL)
+
+    def read(self) -> bytes:
+        try:
+            return super().read()
+        except OSError:
+            self._await_exit()
+            raise ConnectionError(self._complaint() or "the server stopped") from None
+
+    def _complaint(self) -> str:
+        """The last line of a server that failed."""
+        lines = self._log.read_text(errors="replace").splitlines()
+        failed = self._process.returncode and lines
+        return printable(lines[-1].removeprefix("z8emu: ")) if failed else ""
+
+    def _await_exit(self) -> None:
+        try:
+            self._process.wait(_STOP_TIMEOUT)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def close(self) -> None:
+        self._process.terminate()
+        self._socket.close()
+        self._await_exit()
+        self._folder.cleanup()
+
+
+class Command(Stream):
+    """Any command, in a pty of the given size."""
+
+    def __init__(self, command: str | Sequence[str], size: tuple[int, int]) -> None:
+        name, *arguments = shlex.split(command) if isinstance(command, str) else map(str, command)
+        self._child = pexpect.spawn(name, arguments, dimensions=size[::-1])
+        super().__init__(self._child.child_fd)
+
+    def close(self) -> None:
+        self._child.close(force=True)

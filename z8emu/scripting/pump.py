@@ -1,0 +1,79 @@
+"""Moves a stream's bytes in both directions while a script waits."""
+
+import contextlib
+import errno
+import math
+import select
+import time
+import warnings
+from collections.abc import Callable
+
+from terminal_client.connection import Stream
+from terminal_client.ports import PORT_FAILURES
+from z8emu.board.board import BUFFER_LIMIT
+from z8emu.board.transcript import Transcript
+
+_LONGEST_POLL = 3600.0
+
+
+class Pump:
+    """Whatever arrives goes to the screen, and is also kept for `read`."""
+
+    def __init__(self, stream: Stream, transcript: Transcript) -> None:
+        self.ending = ""  # why the line has gone
+        self._stream, self._transcript = stream, transcript
+        self._unread = bytearray()
+        self._overflowed = False
+        self._write(b"")  # Telnet's opening offers
+
+    def send(self, data: bytes, timeout: float | None) -> bool:
+        if self.ending:
+            return False
+        self._write(data)
+        return self.wait(lambda: not self._stream.unsent, timeout)
+
+    def read(self, size: int, timeout: float | None) -> bytes:
+        self.wait(lambda: bool(self._unread), timeout)
+        if self._overflowed:
+            self._overflowed = False
+            warnings.warn("only the last 1 MiB of output was kept for `expect`", stacklevel=2)
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
+
+    def wait(
+        self, done: Callable[[], bool], timeout: float | None, glance: float = math.inf
+    ) -> bool:
+        """Whether `done` came true in time. It is asked after each read, and each `glance`."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        expired = False
+        while not done():
+            if expired or self.ending:
+                return False
+            left = deadline - time.monotonic()
+            expired = left <= 0
+            self._exchange(max(0, min(left, glance, _LONGEST_POLL)))
+        return True
+
+    def _exchange(self, patience: float) -> None:
+        stream = self._stream
+        poller = select.poll()  # Unlike select, it takes a descriptor of any number.
+        poller.register(stream.fd, select.POLLIN | (select.POLLOUT if stream.unsent else 0))
+        if not poller.poll(patience * 1000):
+            return
+        try:
+            data = stream.read()
+        except PORT_FAILURES as error:
+            self.ending = "disconnected" if error.args[0] == errno.EIO else error.args[-1]
+            return
+        self._write(b"")
+        self._transcript.add(data)
+        self._unread += data
+        if len(self._unread) > BUFFER_LIMIT:
+            del self._unread[:-BUFFER_LIMIT]
+            self._overflowed = True
+
+    def _write(self, data: bytes) -> None:
+        # A line that has gone is noticed by reading, after its last bytes have been collected.
+        with contextlib.suppress(*PORT_FAILURES):
+            self._stream.write(data)

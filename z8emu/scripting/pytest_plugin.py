@@ -1,0 +1,62 @@
+"""The `board` fixture, which pytest finds by itself once z8emu is installed."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from z8emu import Board
+from z8emu.board.report import describe
+
+DEFAULT_SEED = 1
+
+_BOARD = pytest.StashKey[Board]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    meaning = "the game or firmware that the board fixture runs, unless a test names its own"
+    parser.getgroup("z8emu").addoption("--z8emu-program", metavar="PROGRAM", help=meaning)
+    parser.addini("z8emu_program", meaning, default="menu")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "board(program, **options): the arguments of Board for the board fixture"
+    )
+
+
+@pytest.fixture
+def board(request: pytest.FixtureRequest) -> Board:
+    """A freshly powered z8emu board on simulated time, with a fixed seed."""
+    config = request.config
+    options = {"seed": DEFAULT_SEED}
+    program = config.getoption("z8emu_program")
+    folder = config.invocation_params.dir
+    if not program:
+        program, folder = config.getini("z8emu_program"), config.rootpath
+    for marker in reversed(list(request.node.iter_markers("board"))):  # the nearest comes last
+        options |= marker.kwargs
+        if named := options.pop("program", marker.args[0] if marker.args else None):
+            program, folder = named, request.path.parent
+    if hasattr(request, "param"):
+        program, folder = request.param, request.path.parent
+    # A file is found beside whatever named it, wherever pytest was started.
+    if isinstance(program, str | Path) and Path(program).suffix and (folder / program).exists():
+        program = folder / program
+    request.node.stash[_BOARD] = made = Board(program, **options)  # type: ignore[arg-type]
+    return made
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if _BOARD in item.stash:
+        board = item.stash[_BOARD]
+        if report.failed and "The screen:" not in report.longreprtext:
+            shown = describe(board.screen.text, (board.marquee.text, board.marquee.dots))
+            report.sections.append((f"The board after {board.time:g} simulated s", shown))
+        if report.when == "teardown":
+            del item.stash[_BOARD]
+    return report

@@ -1,0 +1,170 @@
+"""A pexpect session that also sees the screen, and the front panel of a z8emu board."""
+
+import contextlib
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import pexpect
+from pexpect.fdpexpect import fdspawn
+
+from terminal_client.connection import Connection, Stream
+from terminal_client.ports import LineSettings
+from terminal_client.screen import Screen
+from z8emu.board.board import BUFFER_LIMIT
+from z8emu.board.report import MarqueeWatch, Wanted, describe, failure_report
+from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
+from z8emu.errors import ExpectTimeout
+from z8emu.scripting.panel import Panel, find_board
+from z8emu.scripting.processes import Command, Server
+from z8emu.scripting.pump import Pump
+from z8emu.server.control_client import ControlClient
+
+_MARQUEE_GLANCE = 0.01
+
+
+class WaitTimeout(ExpectTimeout, pexpect.TIMEOUT):
+    """Caught as either of the two exceptions that scripts already know."""
+
+
+class Terminal(Panel, fdspawn):  # type: ignore[type-arg]
+    """Attaches to a device, a pyserial URL or telnet://HOST:PORT. See also `start` and `spawn`.
+
+    `control` is the server's control socket, needed for the buttons and the marquee. Other
+    keywords, such as `encoding` and `logfile`, are pexpect's.
+    """
+
+    def __init__(
+        self,
+        target: str | os.PathLike[str] | Stream,
+        *,
+        baud: int = LineSettings.baud,
+        framing: str = LineSettings.framing,
+        flow: str = LineSettings.flow,
+        control: str | os.PathLike[str] | None = None,
+        board: int | None = None,
+        size: tuple[int, int] | None = None,
+        charset: str | None = None,
+        timeout: float | None = 10,
+        **options: Any,
+    ) -> None:
+        place, telnet = None, None
+        with contextlib.ExitStack() as resources:
+            if not isinstance(target, Stream):
+                path = os.fspath(target)
+                target = Connection(path, LineSettings(baud, framing, flow))
+                place, telnet = target.local_port or path, target.telnet
+            resources.callback(target.close)
+            super().__init__(target.fd, timeout=timeout, maxread=65536, **options)
+            if telnet and size:
+                telnet.resize(*size)
+            columns, rows, encoding = 80, 24, "utf-8"
+            if control:
+                self._control = ControlClient(os.fspath(control), board)
+                resources.callback(self._control.close)
+                found = find_board(self._control, place)
+                self._control.board = found["board"]
+                if found["firmware"] and not (telnet or isinstance(target, Command)):
+                    columns, rows, encoding = FIRMWARE_SCREEN
+            self._transcript = Transcript(
+                *size or (columns, rows), charset or encoding, BUFFER_LIMIT
+            )
+            self._transcript.screen()  # An unknown charset fails here, not in the middle of a wait.
+            self._pump = Pump(target, self._transcript)
+            self._resources = resources.pop_all()
+        self.delaybeforesend = self.delayafterread = None
+        self.linesep = "\r" if self.encoding else b"\r"  # what the Enter key sends
+
+    @classmethod
+    def start(
+        cls, program: str | os.PathLike[str] = "menu", *serve_options: str, **options: Any
+    ) -> Self:
+        """Run a board of our own until `close`. `seed` and `baud` go to the board."""
+        for name in ("seed", "baud"):
+            if (value := options.pop(name, None)) is not None:
+                serve_options += (f"--{name}={value}",)
+        server = Server(os.fspath(program), serve_options)
+        return cls(server, control=server.control, **options)
+
+    @classmethod
+    def spawn(
+        cls, command: str | Sequence[str], size: tuple[int, int] = (80, 24), **options: Any
+    ) -> Self:
+        """Run any command in a window of this size, until `close`."""
+        return cls(Command(command, size), size=size, **options)
+
+    @property
+    def screen(self) -> Screen:
+        """What has been read so far, as a terminal shows it."""
+        return self._transcript.screen()
+
+    def expect_screen(self, wanted: Wanted, timeout: float | None = -1) -> None:
+        """Wait until the screen shows this text, or a match for this compiled pattern."""
+        __tracebackhide__ = True
+        self._expect(lambda: self.screen.matches(wanted), wanted, "screen", timeout, math.inf)
+
+    def expect_marquee(self, wanted: Wanted, timeout: float | None = -1) -> None:
+        """Wait until the marquee shows this. A longer message has to scroll past."""
+        __tracebackhide__ = True
+        sees = MarqueeWatch(wanted).sees
+        self._expect(lambda: sees(self.marquee.text), wanted, "marquee", timeout, _MARQUEE_GLANCE)
+
+    def run(self, seconds: float) -> None:
+        """Sleep, while the screen keeps up."""
+        self._pump.wait(lambda: False, seconds)
+        if self._pump.ending:
+            raise self._failure(f"it ended early\n\n{self._describe()}")
+
+    def send(self, s: str | bytes) -> int:
+        """Type, with no pause first. Returns once the port has taken it all."""
+        pieces: Any = self  # pexpect's helpers for subclasses are missing from its type stubs
+        if isinstance(s, bytes) and self.encoding:
+            data = s
+        else:
+            s = pieces._coerce_send_string(s)
+            pieces._log(s, "send")
+            data = pieces._encoder.encode(s, final=False)
+        if not self._pump.send(data, self.timeout):
+            raise self._failure(f"the port did not take what was sent\n\n{self._describe()}")
+        return len(data)
+
+    def read_nonblocking(self, size: int = 1, timeout: float | None = -1) -> Any:
+        data = self._pump.read(size, self.timeout if timeout == -1 else timeout)
+        if not data:
+            raise self._failure("nothing arrived in time")
+        pieces: Any = self
+        text = pieces._decoder.decode(data, final=False)
+        pieces._log(text, "read")
+        return text
+
+    def isalive(self) -> bool:
+        return not self._pump.ending
+
+    def close(self) -> None:
+        self._pump.ending, self.closed, self.child_fd = "the terminal is closed", True, -1
+        self._resources.close()
+
+    def __str__(self) -> str:
+        """pexpect puts this in the message when a plain `expect` fails."""
+        return self._describe()
+
+    def _describe(self) -> str:
+        return describe(self.screen.text, self._marquee_if_any())
+
+    def _failure(self, report: str) -> Exception:
+        if not self._pump.ending:
+            return WaitTimeout(report)
+        self.flag_eof = True
+        return pexpect.EOF(f"{self._pump.ending}; {report}")
+
+    def _expect(
+        self, done: Callable[[], bool], wanted: Wanted, where: str, timeout: Any, glance: float
+    ) -> None:
+        __tracebackhide__ = True
+        timeout, began = self.timeout if timeout == -1 else timeout, time.monotonic()
+        if not self._pump.wait(done, timeout, glance):
+            waited = round(time.monotonic() - began, 1) if self._pump.ending else timeout
+            shown = self.screen.text, self._marquee_if_any()
+            raise self._failure(failure_report(wanted, where, waited, *shown))
