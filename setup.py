@@ -36,6 +36,14 @@ def imported_modules(tree):
             yield node.module.rpartition(".")[2]
 
 
+def at_run_time(statements):
+    for node in statements:
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            yield from node.orelse
+        else:
+            yield node
+
+
 class Joiner(ast.NodeTransformer):
     """Takes modules, those that are imported first, and collects their statements in `body`."""
 
@@ -52,7 +60,7 @@ class Joiner(ast.NodeTransformer):
             if node.module == PACKAGE
             for alias in node.names
         }
-        for node in tree.body:
+        for node in at_run_time(tree.body):
             if is_internal(node) or getattr(node, "module", None) == "__future__":
                 continue
             self.define(node)
@@ -112,8 +120,9 @@ class BuildCore(build_ext):
             unit.parent.mkdir(parents=True, exist_ok=True)
             unit.write_text(source, encoding="utf-8")
         joined = Extension(extension.name, [str(unit)])
+        [in_c] = cythonize(joined, compiler_directives=DIRECTIVES, quiet=True)
         translated = copy.copy(extension)
-        translated.sources = cythonize(joined, compiler_directives=DIRECTIVES, quiet=True)[0].sources
+        translated.sources = in_c.sources
         translated.extra_compile_args = ["-O3", "-g0"]  # a CFLAGS setting would drop -O3
         super().build_extension(translated)
 

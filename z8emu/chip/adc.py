@@ -1,6 +1,6 @@
 """The 10-bit analogue-to-digital converter (PS0199, pages 160-165)."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip.memory import ADCCTL, ADCD_H, ADCD_L
 from z8emu.chip.state import NO_EVENT, Device, State
@@ -30,7 +30,7 @@ class Adc(Device):
         self.inputs = [512] * 12 + [0] * 4
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[ADCCTL] = 0x20
         self.regs[ADCD_H] = self.regs[ADCD_L] = self.result = 0
         self.repeating = False
@@ -43,7 +43,7 @@ class Adc(Device):
         return self.regs[ADCD_H]
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if address != ADCCTL:
             return
         now: longlong = self.state.now
@@ -63,13 +63,13 @@ class Adc(Device):
             self.input_changed()
 
     @cfunc
-    def input_changed(self) -> void:
+    def input_changed(self) -> None:
         if self.repeating:
             phase: longlong = (self.state.now - self.last_result) % NEXT_RESULT_CYCLES
             self.schedule(self.state.now - phase + NEXT_RESULT_CYCLES)
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         control: uint = self.regs[ADCCTL]
         self.result = self.inputs[control & 0x0F]
         self.regs[ADCD_H] = self.result >> 2

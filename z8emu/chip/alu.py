@@ -2,142 +2,117 @@
 
 from cython import bint, cfunc, exceptval, inline, p_uchar, uint, void
 
-from z8emu.chip.memory import FLAG_TABLES, get_pair, set_pair
-
-C = 0x80
-Z = 0x40
-S = 0x20
-V = 0x10
-D = 0x08
-H = 0x04
-USER_FLAGS = 0x03
-NOT_CZSV = 0x0F
-NOT_ZSV = 0x8F
-
-ZERO_SIGN = FLAG_TABLES  # Z and S, by result
-CARRIES = ZERO_SIGN + 0x100  # C, V and H, by the nine carries into each bit of a sum
-TRUTH = CARRIES + 0x200  # whether to jump, by condition code and then the flags' high nibble
-
-
-def flag_tables() -> bytes:
-    zero_sign = [(0 if n else Z) | (S if n & 0x80 else 0) for n in range(0x100)]
-    carries = [(n >> 8) * C | ((n >> 8 ^ n >> 7) & 1) * V | (n >> 4 & 1) * H for n in range(0x200)]
-    truth = [0] * 0x100
-    for nibble in range(16):
-        c, z, s, v = nibble >> 3, nibble >> 2 & 1, nibble >> 1 & 1, nibble & 1
-        for code, holds in enumerate([0, s ^ v, z | s ^ v, c | z, v, s, z, c]):
-            truth[code << 4 | nibble] = holds
-            truth[code + 8 << 4 | nibble] = 1 - holds
-    return bytes(zero_sign + carries + truth)
+from z8emu.chip.flags import HALF_CARRY, SUBTRACTED, Flags
+from z8emu.chip.memory import get_pair, set_pair
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def holds(regs: p_uchar, condition: uint, flags: uint) -> bint:
-    """`condition` has the code in bits 7-4, as the opcode does."""
-    return regs[TRUTH + (condition & 0xF0 | flags >> 4)] != 0
+def test(result: uint, flags: Flags) -> Flags:
+    flags.nonzero = flags.sign = result
+    flags.overflow = 0
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def sum_flags(regs: p_uchar, left: uint, right: uint, result: uint) -> uint:
-    """C, Z, S, V and H of a sum or a difference, whose borrows are found like carries."""
-    return regs[CARRIES + ((left ^ right ^ result) & 0x1FF)] | regs[ZERO_SIGN + (result & 0xFF)]
+def logic(regs: p_uchar, at: uint, result: uint, flags: Flags) -> Flags:
+    regs[at] = result
+    return test(result, flags)
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def add(regs: p_uchar, at: uint, operand: uint, carry: uint, flags: uint) -> uint:
+def add(regs: p_uchar, at: uint, operand: uint, carry: uint, flags: Flags) -> Flags:
     value: uint = regs[at]
     result: uint = value + operand + carry
-    regs[at] = result & 0xFF
-    return flags & USER_FLAGS | sum_flags(regs, value, operand, result)
+    flags = logic(regs, at, result & 0xFF, flags)
+    flags.carry = result >> 8
+    flags.overflow = (value ^ result) & (operand ^ result)
+    flags.decimal = (value ^ operand ^ result) & HALF_CARRY
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def subtract(regs: p_uchar, at: uint, operand: uint, borrow: uint, flags: uint) -> uint:
+def compare(regs: p_uchar, at: uint, operand: uint, borrow: uint, flags: Flags) -> Flags:
     value: uint = regs[at]
     result: uint = value - operand - borrow
-    regs[at] = result & 0xFF
-    return flags & USER_FLAGS | D | sum_flags(regs, value, operand, result)
+    flags = test(result & 0xFF, flags)
+    flags.carry = result >> 8 & 1
+    flags.overflow = (value ^ operand) & (value ^ result)
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def compare(regs: p_uchar, at: uint, operand: uint, borrow: uint, flags: uint) -> uint:
-    value: uint = regs[at]
-    return flags & NOT_CZSV | sum_flags(regs, value, operand, value - operand - borrow) & 0xF0
-
-
-@cfunc
-@inline
-@exceptval(check=False)
-def compare_chained(regs: p_uchar, at: uint, operand: uint, flags: uint) -> uint:
+def compare_chained(regs: p_uchar, at: uint, operand: uint, flags: Flags) -> Flags:
     """CPC, whose Z speaks for all the bytes compared so far."""
-    return compare(regs, at, operand, flags >> 7, flags) & (flags | 0xFF - Z)
+    earlier: uint = flags.nonzero
+    flags = compare(regs, at, operand, flags.carry, flags)
+    flags.nonzero |= earlier
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def test(regs: p_uchar, result: uint, flags: uint) -> uint:
-    return flags & NOT_ZSV | regs[ZERO_SIGN + result]
+def subtract(regs: p_uchar, at: uint, operand: uint, borrow: uint, flags: Flags) -> Flags:
+    flags = compare(regs, at, operand, borrow, flags)
+    flags.decimal = (regs[at] ^ operand ^ flags.sign) & HALF_CARRY | SUBTRACTED
+    regs[at] = flags.sign
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def logic(regs: p_uchar, at: uint, result: uint, flags: uint) -> uint:
-    regs[at] = result
-    return test(regs, result, flags)
+def count(regs: p_uchar, at: uint, up: bint, flags: Flags) -> Flags:
+    value: uint = regs[at]
+    result: uint = value + (1 if up else 0xFF) & 0xFF
+    flags = logic(regs, at, result, flags)
+    flags.overflow = (value ^ result) & (result if up else value)
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def count(regs: p_uchar, at: uint, up: bint, flags: uint) -> uint:
-    result: uint = regs[at] + (1 if up else 0xFF) & 0xFF
-    return logic(regs, at, result, flags) | (V if result == (0x80 if up else 0x7F) else 0)
-
-
-@cfunc
-@inline
-@exceptval(check=False)
-def count_pair(regs: p_uchar, at: uint, up: bint, flags: uint) -> uint:
-    result: uint = get_pair(regs, at) + (1 if up else 0xFFFF) & 0xFFFF
+def count_pair(regs: p_uchar, at: uint, up: bint, flags: Flags) -> Flags:
+    value: uint = get_pair(regs, at)
+    result: uint = value + (1 if up else 0xFFFF) & 0xFFFF
     set_pair(regs, at, result)
-    overflow: uint = V if result == (0x8000 if up else 0x7FFF) else 0
-    return flags & NOT_ZSV | (0 if result else Z) | result >> 10 & S | overflow
+    flags.nonzero = result
+    flags.sign = result >> 8
+    flags.overflow = ((value ^ result) & (result if up else value)) >> 8
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def shifted(regs: p_uchar, at: uint, result: uint, carry: uint, flags: uint) -> uint:
-    overflow: uint = (regs[at] ^ result) >> 3 & V
-    regs[at] = result
-    return flags & NOT_CZSV | carry | regs[ZERO_SIGN + result] | overflow
+def shift_left(regs: p_uchar, at: uint, low_bit: uint, flags: Flags) -> Flags:
+    value: uint = regs[at]
+    flags = logic(regs, at, value << 1 & 0xFF | low_bit, flags)
+    flags.carry = value >> 7
+    flags.overflow = value ^ flags.sign
+    return flags
 
 
 @cfunc
 @inline
 @exceptval(check=False)
-def shift_left(regs: p_uchar, at: uint, low_bit: uint, flags: uint) -> uint:
-    return shifted(regs, at, regs[at] << 1 & 0xFF | low_bit, regs[at] & C, flags)
-
-
-@cfunc
-@inline
-@exceptval(check=False)
-def shift_right(regs: p_uchar, at: uint, high_bit: uint, flags: uint) -> uint:
-    """`high_bit` is 0 or 0x80."""
-    return shifted(regs, at, regs[at] >> 1 | high_bit, regs[at] << 7 & C, flags)
+def shift_right(regs: p_uchar, at: uint, high_bit: uint, flags: Flags) -> Flags:
+    value: uint = regs[at]
+    flags = logic(regs, at, value >> 1 | high_bit << 7, flags)
+    flags.carry = value & 1
+    flags.overflow = value ^ flags.sign
+    return flags
 
 
 @cfunc
@@ -150,12 +125,14 @@ def multiply(regs: p_uchar, at: uint) -> void:
 @cfunc
 @inline
 @exceptval(check=False)
-def swap_nibbles(regs: p_uchar, at: uint, flags: uint) -> uint:
-    return logic(regs, at, (regs[at] << 4 | regs[at] >> 4) & 0xFF, flags) | flags & V
+def swap_nibbles(regs: p_uchar, at: uint, flags: Flags) -> Flags:
+    regs[at] = flags.nonzero = flags.sign = (regs[at] << 4 | regs[at] >> 4) & 0xFF
+    return flags
 
 
 @cfunc
-def reverse_bits(regs: p_uchar, at: uint, flags: uint) -> uint:
+@exceptval(check=False)
+def reverse_bits(regs: p_uchar, at: uint, flags: Flags) -> Flags:
     result: uint = 0
     for bit in range(8):
         result = result << 1 | regs[at] >> bit & 1
@@ -163,11 +140,13 @@ def reverse_bits(regs: p_uchar, at: uint, flags: uint) -> uint:
 
 
 @cfunc
-def decimal_adjust(regs: p_uchar, at: uint, flags: uint) -> uint:
+@exceptval(check=False)
+def decimal_adjust(regs: p_uchar, at: uint, flags: Flags) -> Flags:
     value: uint = regs[at]
-    correction: uint = 0x06 if flags & H or value & 0x0F > 9 else 0
-    if flags & C or value > 0x99:
+    correction: uint = 0x06 if flags.decimal & HALF_CARRY or value & 0x0F > 9 else 0
+    if flags.carry or value > 0x99:
         correction += 0x60
-    result: uint = value - correction if flags & D else value + correction
-    carry: uint = result >> 1 & C
-    return logic(regs, at, result & 0xFF, flags) | carry | flags & V
+    result: uint = value - correction if flags.decimal & SUBTRACTED else value + correction
+    regs[at] = flags.nonzero = flags.sign = result & 0xFF
+    flags.carry |= result >> 8 & 1
+    return flags

@@ -1,6 +1,6 @@
 """The devices, wired together: which one owns each control register, and whose event is next."""
 
-from cython import cclass, cfunc, final, inline, uint, void
+from cython import cclass, cfunc, exceptval, final, inline, uint
 
 from z8emu.chip import memory
 from z8emu.chip.adc import Adc
@@ -25,13 +25,13 @@ class I2cAndDma(Device):
     """Their registers hold what is written, and nothing more happens."""
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[I2CDATA : I2CDATA + 5] = b"\x00\x80\x00\xff\xff"
         self.regs[DMA0CTL : DMA0CTL + 5] = bytes(5)
         self.regs[DMA1CTL : DMA1CTL + 8] = bytes(8)
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if address not in (I2CSTAT, DMAASTAT):
             self.regs[address] = value
         if address == I2CCTL and value & 0x90:  # the controller, or its baud generator as a timer
@@ -67,6 +67,10 @@ class Bus:
         spi, absent = Spi(state, self.ports), I2cAndDma(state)
         interrupts = InterruptController(state)
         self.timed = [*timers, *self.uarts, self.adc, spi, self.watchdog]
+        state.deadlines = bytearray(8 * len(self.timed))
+        device: Device
+        for slot, device in enumerate(self.timed):
+            device.slot = slot
         # Pins move during a reset, so the requests that this raises are cleared last.
         self.devices = [self.ports, self.flash, *self.timed, absent, interrupts]
         self.owners = [Device(state)] * (FLAGS - CONTROL)
@@ -86,7 +90,7 @@ class Bus:
             self.owners[start - CONTROL : start - CONTROL + size] = [owner] * size
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         device: Device
         for device in self.devices:
             device.reset()
@@ -98,6 +102,7 @@ class Bus:
 
     @cfunc
     @inline
+    @exceptval(check=False)
     def read(self, address: uint) -> uint:
         return self.owner(address).read(address) if is_live(address) else self.regs[address]
 
@@ -107,19 +112,8 @@ class Bus:
 
     @cfunc
     @inline
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if CONTROL <= address < FLAGS:
             self.owner(address).write(address, value)
         else:
             self.regs[address] = value
-
-    @cfunc
-    def earliest(self) -> Device:
-        """The device whose event is next. This also makes `state.due` exact."""
-        first: Device = self.watchdog
-        device: Device
-        for device in reversed(self.timed):
-            if device.due <= first.due:
-                first = device
-        self.state.due = first.due
-        return first

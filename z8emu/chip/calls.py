@@ -21,7 +21,7 @@ def note_call(
     history: p_ulonglong, sp: uint, site: uint, back: uint, routine: uint, when: longlong
 ) -> void:
     history[sp] = back << 16 | site
-    stamp: ulonglong = when & 0xFFFFFFFFFFFF
+    stamp: ulonglong = when
     history[REGISTERS + (routine ^ routine >> 8) % ROUTINE_SLOTS] = stamp << 16 | routine
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 
 import cython
-from cython import bint, cclass, cfunc, final, longlong, uint, ulonglong, void
+from cython import bint, cclass, cfunc, final, longlong, uint, ulonglong
 
 from z8emu.chip.calls import latest_routines, open_calls
 from z8emu.chip.datapath import CRASHED, HALTED, NO_VECTOR, RUNNING, STOPPED
 from z8emu.chip.engine import Engine
 from z8emu.chip.forms import Form, form_of
-from z8emu.chip.leds import LATCH_NAMES
 from z8emu.chip.memory import CONSTANTS, RP
-from z8emu.chip.ports import PORT_NAMES, STOP_RECOVERY
+from z8emu.chip.ports import STOP_RECOVERY
 from z8emu.chip.uart import RECEIVE, TRANSMIT, Uart
 from z8emu.chip.watchdog import BY_RESET_PIN, FROM_STOP
 
@@ -86,7 +85,9 @@ class Chip(Engine):
 
     def bit_cycles(self, number: uint) -> int | None:
         uart: Uart = self.uart(number)
-        return uart.bit_cycles() if uart.enabled(TRANSMIT | RECEIVE) and not uart.instant() else None
+        return (
+            uart.bit_cycles() if uart.enabled(TRANSMIT | RECEIVE) and not uart.instant() else None
+        )
 
     def hold_input(self, hold: bint) -> None:
         for number in range(2):
@@ -157,9 +158,9 @@ class Chip(Engine):
     def set_log(self, log: Callable[[int, str, int], None] | None) -> None:
         self.state.log = log
         for port in range(8):
-            self.state.report(PORT_NAMES[port], self.bus.ports.levels(port))
+            self.bus.ports.report(port)
         for matrix in range(4):
-            self.state.report(LATCH_NAMES[matrix], self.bus.ports.leds.latches[matrix])
+            self.bus.ports.leds.report(matrix)
 
     def single_step(self, stuffed: bytes, in_place: bint, interrupts: bint) -> None:
         """One instruction, whose first bytes are `stuffed`. `in_place` ones do not move `pc` on."""
@@ -184,6 +185,6 @@ class Chip(Engine):
         self.finish_instruction()
 
     @cfunc
-    def finish_instruction(self) -> void:
+    def finish_instruction(self) -> None:
         """Let the devices catch up with the CPU."""
         self.advance(self.cpu.clock + self.state.slept, False)

@@ -1,11 +1,11 @@
 """The general path: any one instruction, with every side effect. sprint.py is its short cut."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint, ulonglong, void
+from cython import bint, cclass, cfunc, exceptval, final, longlong, uint, ulonglong
 
 from z8emu.chip import forms as op
 from z8emu.chip import records
-from z8emu.chip.alu import C, holds
 from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED, Datapath
+from z8emu.chip.flags import CARRY_FLAG, holds, load_flags, store_flags
 from z8emu.chip.forms import Form, form_of
 from z8emu.chip.interrupts import ILLEGAL_VECTOR, WATCHDOG_VECTOR, acknowledge, any_request
 from z8emu.chip.memory import CONSTANTS, FLAGS, IRQCTL, IRQE, RP, SCRATCH, get_pair, set_pair
@@ -20,20 +20,22 @@ class Cpu(Datapath):
     crashed_at: longlong
 
     @cfunc
-    def restart(self) -> void:
+    def restart(self) -> None:
         Datapath.restart(self)
         self.atomic = self.crashed_at = 0
 
     @cfunc
+    @exceptval(check=False)
     def requested(self) -> bint:
         return self.bus.watchdog.requesting or any_request(self.regs)
 
     @cfunc
+    @exceptval(check=False)
     def interruptible(self) -> bint:
         return self.regs[IRQCTL] != 0 and not self.atomic and self.mode <= HALTED
 
     @cfunc
-    def interrupt(self) -> void:
+    def interrupt(self) -> None:
         vector: uint = WATCHDOG_VECTOR if self.bus.watchdog.requesting else acknowledge(self.regs)
         if vector == WATCHDOG_VECTOR:
             self.bus.watchdog.requesting = False
@@ -51,12 +53,13 @@ class Cpu(Datapath):
         return form.operation
 
     @cfunc
-    def execute(self, form: Form, code: ulonglong, record: ulonglong) -> void:
+    def execute(self, form: Form, code: ulonglong, record: ulonglong) -> None:
         operation: uint = records.operation_of(form, code)
         first: uint = records.first_of(record)
         second: uint = records.second_of(record)
         if self.atomic:
             self.atomic -= 1
+            self.bus.state.disturbed = True
         if form.later_core:
             self.bus.state.notice(
                 "the firmware uses ATM, LDWX or PUSH #imm: they run here, but a Z8F6403 lacks them"
@@ -87,7 +90,7 @@ class Cpu(Datapath):
         self.clock += records.cycles_of(record)
 
     @cfunc
-    def compute(self, operation: uint, form: Form, record: ulonglong) -> void:
+    def compute(self, operation: uint, form: Form, record: ulonglong) -> None:
         operand: uint = 0
         if form.second.kind != op.ABSENT or form.operation == op.BIT:
             source: uint = self.locate(form.second, records.second_of(record), record, False)
@@ -98,14 +101,16 @@ class Cpu(Datapath):
             set_pair(self.regs, SCRATCH, self.load_pair(address & 0xFFE))
         else:
             self.regs[SCRATCH] = self.bus.read(address)
-        self.regs[FLAGS] = operate(operation, self.regs, SCRATCH, operand, self.regs[FLAGS])
+        store_flags(
+            self.regs, operate(operation, self.regs, SCRATCH, operand, load_flags(self.regs))
+        )
         if wide:
             self.store_pair(address & 0xFFE, get_pair(self.regs, SCRATCH))
         elif operation < op.CP:
             self.store(address, self.regs[SCRATCH])
 
     @cfunc
-    def transfer(self, operation: uint, form: Form, record: ulonglong) -> void:
+    def transfer(self, operation: uint, form: Form, record: ulonglong) -> None:
         """To or from program memory, or the data memory that this chip lacks."""
         first: uint = records.first_of(record)
         second: uint = records.second_of(record)
@@ -124,13 +129,13 @@ class Cpu(Datapath):
             self.store_pair(pair, self.load_pair(pair) + 1)
 
     @cfunc
-    def control(self, operation: uint) -> void:
+    def control(self, operation: uint) -> None:
         if operation == op.RCF:
-            self.regs[FLAGS] &= C ^ 0xFF
+            self.regs[FLAGS] &= CARRY_FLAG ^ 0xFF
         elif operation == op.SCF:
-            self.regs[FLAGS] |= C
+            self.regs[FLAGS] |= CARRY_FLAG
         elif operation == op.CCF:
-            self.regs[FLAGS] ^= C
+            self.regs[FLAGS] ^= CARRY_FLAG
         elif operation == op.WDT:
             self.bus.watchdog.refresh()
         elif operation in (op.HALT, op.STOP):
@@ -169,7 +174,7 @@ class Cpu(Datapath):
     def taken(self, operation: uint, form: Form, record: ulonglong) -> bint:
         first: uint = records.first_of(record)
         if operation == op.JP:
-            return holds(self.regs, first, self.regs[FLAGS])
+            return holds(first, load_flags(self.regs))
         value: uint = self.bus.read(self.locate(form.first, first, record, False))
         if operation == op.DJNZ:
             self.store(first, value + 0xFF & 0xFF)
@@ -178,7 +183,7 @@ class Cpu(Datapath):
         return value >> (bit_test & 7) & 1 == bit_test >> 3
 
     @cfunc
-    def trap_illegal(self) -> void:
+    def trap_illegal(self) -> None:
         """A real chip with no handler would trap for ever, overwriting the evidence."""
         handler: uint = self.vector_target(ILLEGAL_VECTOR)
         if self.bus.flash.program.form_at(handler).operation == op.ILLEGAL:

@@ -1,6 +1,6 @@
 """The CPU's registers and its ways of moving data and control, on which cpu.py builds."""
 
-from cython import bint, cclass, cfunc, final, inline, longlong, uint, ulonglong, void
+from cython import bint, cclass, cfunc, exceptval, final, inline, longlong, uint, ulonglong
 
 from z8emu.chip.bus import Bus
 from z8emu.chip.calls import HISTORY_BYTES, note_call
@@ -37,7 +37,7 @@ class Datapath:
         self.watched = self.watch_hit = None
 
     @cfunc
-    def restart(self) -> void:
+    def restart(self) -> None:
         self.mode = RUNNING
         self.history = bytearray(HISTORY_BYTES)
         self.pc = self.jumped_from = self.jumped_to = self.vector_target(RESET_VECTOR)
@@ -46,32 +46,35 @@ class Datapath:
 
     @final
     @cfunc
+    @exceptval(check=False)
     def vector_target(self, vector: uint) -> uint:
         return get_pair(self.bus.flash.program.flash, vector)
 
     @final
     @cfunc
     @inline
-    def store(self, address: uint, value: uint) -> void:
+    def store(self, address: uint, value: uint) -> None:
         if self.watched is not None and address in self.watched:
             self.watch_hit = (address, self.bus.peek(address), value, self.pc)
         self.bus.write(address, value)
 
     @final
     @cfunc
+    @exceptval(check=False)
     def load_pair(self, address: uint) -> uint:
         high: uint = self.bus.read(address)
         return high << 8 | self.bus.read(address + 1 & 0xFFF)
 
     @final
     @cfunc
-    def store_pair(self, address: uint, value: uint) -> void:
+    def store_pair(self, address: uint, value: uint) -> None:
         self.store(address, value >> 8 & 0xFF)
         self.store(address + 1 & 0xFFF, value & 0xFF)
 
     @final
     @cfunc
     @inline
+    @exceptval(check=False)
     def locate(self, field: Field, operand: uint, record: ulonglong, indexed: bint) -> uint:
         """The register that an operand means. Escapes never apply to a pointer's value."""
         if field.reach == DIRECT:
@@ -83,13 +86,14 @@ class Datapath:
 
     @final
     @cfunc
-    def push(self, value: uint) -> void:
+    def push(self, value: uint) -> None:
         sp: uint = get_pair(self.regs, SPH) + 0xFFFF
         set_pair(self.regs, SPH, sp)
         self.store(sp & 0xFFF, value)
 
     @final
     @cfunc
+    @exceptval(check=False)
     def pop(self) -> uint:
         sp: uint = get_pair(self.regs, SPH)
         value: uint = self.bus.read(sp & 0xFFF)
@@ -99,7 +103,7 @@ class Datapath:
 
     @final
     @cfunc
-    def jump(self, target: uint, cycles: uint) -> void:
+    def jump(self, target: uint, cycles: uint) -> None:
         """A jump wastes the prefetch, so the whole of the target's fetch is waited for."""
         self.jumped_from, self.jumped_to, self.jumped_by = self.pc, target, NO_VECTOR
         self.pc = target
@@ -107,7 +111,7 @@ class Datapath:
 
     @final
     @cfunc
-    def call(self, target: uint, back: uint, cycles: uint) -> void:
+    def call(self, target: uint, back: uint, cycles: uint) -> None:
         self.push(back & 0xFF)
         self.push(back >> 8)
         sp: uint = get_pair(self.regs, SPH) & 0xFFF
@@ -116,13 +120,13 @@ class Datapath:
 
     @final
     @cfunc
-    def come_back(self, cycles: uint) -> void:
+    def come_back(self, cycles: uint) -> None:
         high: uint = self.pop()
         self.jump(high << 8 | self.pop(), cycles)
 
     @final
     @cfunc
-    def trap(self, vector: uint, back: uint) -> void:
+    def trap(self, vector: uint, back: uint) -> None:
         """Enter an interrupt, a TRAP or the illegal-instruction trap."""
         self.call(self.vector_target(vector), back, TRAP_CYCLES)
         self.push(self.regs[FLAGS])

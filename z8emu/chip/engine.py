@@ -5,14 +5,14 @@ CPU's clock may run past the end of a run by the rest of an instruction, but the
 exactly there. That is why it makes no difference how a run is cut into slices.
 """
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip import forms as op
 from z8emu.chip.bus import Bus
 from z8emu.chip.cpu import Cpu
 from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED
 from z8emu.chip.hooks import Hooks
-from z8emu.chip.idle import CREDIT_MARKS, IdleSkipper
+from z8emu.chip.idle import CREDIT_MARKS, LEAST_GAIN, IdleSkipper
 from z8emu.chip.memory import IRQCTL, RP, WDTCTL, words
 from z8emu.chip.records import BACKWARD
 from z8emu.chip.sprint import NO_LOOP, sprint
@@ -43,13 +43,13 @@ class Engine:
 
     @final
     @cfunc
-    def reset_by(self, cause: uint) -> void:
+    def reset_by(self, cause: uint) -> None:
         self.bus.reset()
         self.restart_cpu(cause)
 
     @final
     @cfunc
-    def restart_cpu(self, cause: uint) -> void:
+    def restart_cpu(self, cause: uint) -> None:
         self.state.regs[WDTCTL] = cause
         self.state.regs[IRQCTL] = 0
         self.state.disturbed = True
@@ -58,7 +58,7 @@ class Engine:
 
     @final
     @cfunc
-    def advance(self, end: longlong, until_stop: bint) -> void:
+    def advance(self, end: longlong, until_stop: bint) -> None:
         """Run to the board's time `end`, or with `until_stop` only until a hook stops the CPU."""
         state: State = self.state
         cpu: Cpu = self.cpu
@@ -89,19 +89,19 @@ class Engine:
 
     @final
     @cfunc
-    def fire_event(self, latest: longlong) -> void:
-        device: Device = self.bus.earliest()
+    def fire_event(self, latest: longlong) -> None:
+        device: Device = self.bus.timed[self.state.earliest()]
         if device.due > latest:
             return
         self.state.now = device.due
         device.fire()
-        self.bus.earliest()
+        self.state.earliest()
         if self.bus.watchdog.expired:
             self.watchdog_expired()
 
     @final
     @cfunc
-    def watchdog_expired(self) -> void:
+    def watchdog_expired(self) -> None:
         self.bus.watchdog.expired = False
         if self.paused or self.cpu.mode == CRASHED:
             self.bus.watchdog.requesting = False
@@ -115,7 +115,7 @@ class Engine:
 
     @final
     @cfunc
-    def sleep(self, longest: longlong) -> void:
+    def sleep(self, longest: longlong) -> None:
         """In STOP mode the system clock stands still, and only the watchdog's deadline nears."""
         watchdog: Device = self.bus.watchdog
         span: longlong = min(longest, watchdog.due - self.state.now)
@@ -125,13 +125,13 @@ class Engine:
 
     @final
     @cfunc
-    def run_freely(self, limit: longlong, requested: bint) -> void:
+    def run_freely(self, limit: longlong, requested: bint) -> None:
         cpu: Cpu = self.cpu
         table: bytearray | None = self.bus.flash.program.table(cpu.regs[RP])
         if table is not None and not cpu.atomic:
             marks: uint = 0
             stop: longlong = limit
-            if self.idle.enabled:
+            if self.idle.enabled and limit - cpu.clock > LEAST_GAIN:
                 searching: bint = cpu.clock >= self.idle.next_search
                 marks = BACKWARD if searching else CREDIT_MARKS
                 stop = limit if searching else min(limit, self.idle.next_search)
@@ -160,13 +160,13 @@ class Engine:
 
     @final
     @cfunc
-    def charge_stall(self) -> void:
+    def charge_stall(self) -> None:
         self.cpu.clock += self.bus.flash.stall
         self.bus.flash.stall = 0
 
     @final
     @cfunc
-    def careful_step(self) -> void:
+    def careful_step(self) -> None:
         hooks = self.hooks
         pc: uint = self.cpu.pc
         if pc in hooks.breakpoints and pc != hooks.resumed_at:
@@ -180,7 +180,7 @@ class Engine:
 
     @final
     @cfunc
-    def account(self, pc: uint, cycles: longlong) -> void:
+    def account(self, pc: uint, cycles: longlong) -> None:
         profile = self.hooks.profile
         if profile is not None and cycles:
             profile[pc] = profile.get(pc, 0) + cycles
@@ -190,13 +190,13 @@ class Engine:
 
     @final
     @cfunc
-    def pause(self, reason: str) -> void:
+    def pause(self, reason: str) -> None:
         self.paused = True
         self.hooks.reason = reason
 
     @final
     @cfunc
-    def read_hooks(self) -> void:
+    def read_hooks(self) -> None:
         hooks = self.hooks
         self.paused = bool(hooks.reason)
         self.careful = hooks.need_every_instruction()

@@ -1,6 +1,6 @@
 """The Z8F640x's flash controller: two commands unlock it, and then any page may be changed."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip.memory import FCTL
 from z8emu.chip.program import FLASH_SIZE, PAGE_SIZE, Program, shared_program
@@ -38,12 +38,12 @@ class FlashController(Device):
         self.stall = self.revision = 0
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[FCTL : FCTL + 4] = bytes(4)
         self.protected = not self.program.flash[0] & OPTION_WRITABLE
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if address != FCTL:
             self.regs[address] = value
             return
@@ -60,13 +60,13 @@ class FlashController(Device):
             self.change(0, b"\xff" * FLASH_SIZE, MASS_ERASE_CYCLES)
 
     @cfunc
-    def store(self, address: uint, value: uint) -> void:
+    def store(self, address: uint, value: uint) -> None:
         """Programming can only clear bits."""
         if self.regs[FCTL] == UNLOCKED:
             self.change(address, bytes([self.program.flash[address] & value]), BYTE_CYCLES)
 
     @cfunc
-    def change(self, address: uint, data: bytes, duration: longlong) -> void:
+    def change(self, address: uint, data: bytes, duration: longlong) -> None:
         if not self.debugger:
             if self.protected:
                 return

@@ -10,7 +10,7 @@ then the next backward jump is given some credit in its record. The fast loop st
 jump, each stop costs one credit, and a skip fills the credit up again.
 """
 
-from cython import bint, cclass, cfunc, final, longlong, p_ulonglong, uint, ulonglong, void
+from cython import bint, cclass, cfunc, exceptval, final, longlong, p_ulonglong, uint, ulonglong
 
 from z8emu.chip.cpu import Cpu
 from z8emu.chip.memory import REGISTERS, RP, words
@@ -21,7 +21,10 @@ FULL_CREDIT = 31
 CREDIT_MARKS = FULL_CREDIT << CREDIT_SHIFT
 
 SEARCH_CYCLES = 30_011  # prime, so as not to keep step with a timer
-LONGEST_WAIT = 4000  # for a turn to end, while other loops ask for a snapshot of their own
+
+# A snapshot and a comparison cost about as much as emulating this many cycles.
+LEAST_GAIN = 400
+SHORT_TURN = 64
 
 WORDS = REGISTERS // 8
 
@@ -33,6 +36,7 @@ class IdleSkipper:
     enabled: bint
     next_search: longlong
     skipped: longlong  # cycles in all
+    finishing: bint  # the last skip was of a short loop, which its event has probably ended
     # The snapshot.
     regs: bytearray
     pc: uint
@@ -43,12 +47,13 @@ class IdleSkipper:
     def __init__(self, cpu: Cpu) -> None:
         self.cpu = cpu
         self.enabled = True
+        self.finishing = False
         self.next_search = self.skipped = 0
         self.regs = bytearray(REGISTERS)
         self.pc = self.clock = self.misses = self.patience = 0
 
     @cfunc
-    def looped(self, table: p_ulonglong, jump: uint, limit: longlong) -> void:
+    def looped(self, table: p_ulonglong, jump: uint, limit: longlong) -> None:
         """The fast loop stopped after the jump at `jump`."""
         had: ulonglong = first_of(table[jump]) >> CREDIT_SHIFT
         credit: ulonglong = had - 1 if had else TRIAL_CREDIT
@@ -63,21 +68,26 @@ class IdleSkipper:
         """Skip the turns that end by `limit`, if the CPU has just completed an idle one."""
         cpu: Cpu = self.cpu
         turn: longlong = cpu.clock - self.clock
-        if cpu.bus.state.disturbed or (cpu.pc != self.pc and turn > LONGEST_WAIT):
+        finishing: bint = self.finishing
+        self.finishing = False
+        if finishing and cpu.pc == self.pc:
+            return False
+        if cpu.bus.state.disturbed or cpu.pc != self.pc:
             self.snapshot(1)
-        elif cpu.pc == self.pc and self.unchanged():
+        elif self.unchanged():
             span: longlong = max(limit - cpu.clock, 0) // turn * turn
             cpu.clock = self.clock = cpu.clock + span
             self.skipped += span
+            self.finishing = turn < SHORT_TURN
             return span > 0
-        elif cpu.pc == self.pc:
+        else:
             self.misses += 1
             if self.misses >= self.patience:
                 self.snapshot(min(2 * self.patience, 64))
         return False
 
     @cfunc
-    def snapshot(self, patience: uint) -> void:
+    def snapshot(self, patience: uint) -> None:
         now, then = words(self.cpu.regs), words(self.regs)
         for word in range(WORDS):
             then[word] = now[word]
@@ -86,6 +96,7 @@ class IdleSkipper:
         self.cpu.bus.state.disturbed = False
 
     @cfunc
+    @exceptval(check=False)
     def unchanged(self) -> bint:
         now, then = words(self.cpu.regs), words(self.regs)
         rp: uint = self.cpu.regs[RP]

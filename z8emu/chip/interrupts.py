@@ -1,6 +1,6 @@
 """The interrupt controller (PS0199, pages 62-74). All its state is in its registers."""
 
-from cython import bint, cclass, cfunc, exceptval, final, inline, p_uchar, uint, void
+from cython import bint, cclass, cfunc, exceptval, final, inline, p_uchar, uint
 
 from z8emu.chip.memory import IRQ0, IRQCTL, IRQE, IRQES
 from z8emu.chip.state import FIRST_IRQ_VECTOR, Device
@@ -43,12 +43,12 @@ def acknowledge(regs: p_uchar) -> uint:
 @cclass
 class InterruptController(Device):
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[IRQ0 : IRQ0 + 9] = bytes(9)
         self.regs[IRQES : IRQCTL + 1] = bytes(3)
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if address == IRQCTL:
             self.regs[address] = value & IRQE
         elif address < IRQ0 + 9 or address >= IRQES:

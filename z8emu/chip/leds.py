@@ -1,6 +1,6 @@
 """The board's four latched 5x7 matrices, and how bright an eye would find each dot."""
 
-from cython import cclass, cfunc, final, longlong, uint, void
+from cython import cclass, cfunc, final, longlong, uint
 
 from z8emu.chip.memory import words
 from z8emu.chip.state import State
@@ -9,7 +9,6 @@ from z8emu.clock import CLOCK_HZ
 ROWS = 7
 COLUMNS = 20
 DARK = 0x1F << ROWS  # a latch holds the rows, active high, below the columns, active low
-LATCH_NAMES = ("D1", "D2", "D3", "D4")
 
 # Lit time is added up in slots of 10 ms on the board's own clock, so the moment of asking does
 # not matter. The last three whole slots are averaged: a whole number of the usual scans.
@@ -23,31 +22,38 @@ assert SLOT_CYCLES * 100 == CLOCK_HZ
 @cclass
 class Leds:
     state: State
-    latches: list[int]
-    counted: list[int]  # for each matrix, the time up to which `lit` is complete
-    lit: bytearray  # cycles, as words, by slot, column and row
+    # These hold 64-bit words.
+    latches: bytearray
+    counted: bytearray  # for each matrix, the time up to which `lit` is complete
+    lit: bytearray  # cycles, by slot, column and row
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self.latches = [DARK] * 4
-        self.counted = [0] * 4
+        self.latches = bytearray(8 * 4)
+        self.counted = bytearray(8 * 4)
         self.lit = bytearray(8 * SLOTS * COLUMNS * ROWS)
+        for matrix in range(4):
+            words(self.latches)[matrix] = DARK
 
     @cfunc
-    def latch(self, matrix: uint, lines: uint) -> void:
-        held: uint = self.latches[matrix]
-        if lines != held:
+    def report(self, matrix: uint) -> None:
+        if self.state.log is not None:
+            self.state.report(f"D{matrix + 1}", words(self.latches)[matrix])
+
+    @cfunc
+    def latch(self, matrix: uint, lines: uint) -> None:
+        if lines != words(self.latches)[matrix]:
             self.catch_up(matrix)
-            self.latches[matrix] = lines
+            words(self.latches)[matrix] = lines
             self.state.disturbed = True
-            self.state.report(LATCH_NAMES[matrix], lines)
+            self.report(matrix)
 
     @cfunc
-    def catch_up(self, matrix: uint) -> void:
+    def catch_up(self, matrix: uint) -> None:
         lit = words(self.lit)
-        lines: uint = self.latches[matrix]
+        lines: uint = words(self.latches)[matrix]
         now: longlong = self.state.now + self.state.slept
-        time: longlong = self.counted[matrix]
+        time: longlong = words(self.counted)[matrix]
         time = max(time, (now // SLOT_CYCLES - SLOTS) * SLOT_CYCLES)
         while time < now:
             slot: longlong = time // SLOT_CYCLES
@@ -61,7 +67,7 @@ class Leds:
                     for row in range(ROWS):
                         lit[start + column * ROWS + row] += span * (lines >> row & 1)
             time += span
-        self.counted[matrix] = now
+        words(self.counted)[matrix] = now
 
     @cfunc
     def dots(self) -> list[list[float]]:

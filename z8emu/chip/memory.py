@@ -35,10 +35,11 @@ IRQE = 0x80  # the master enable in IRQCTL
 
 CONSTANTS = 0x1000  # each of these 256 bytes holds its own index
 SCRATCH = 0x1100  # two bytes in which a control register's value is worked on
-FLAG_TABLES = 0x1200
 
 
 @cfunc
+@inline
+@exceptval(check=False)
 def words(buffer: bytearray) -> p_ulonglong:
     """The buffer as 64-bit words, for as long as it lives and keeps its size."""
     if cython.compiled:

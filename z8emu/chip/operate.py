@@ -1,19 +1,21 @@
 """Choosing among the ALU's functions for the general path."""
 
-from cython import cfunc, p_uchar, uint
+from cython import cfunc, exceptval, p_uchar, uint
 
 from z8emu.chip import alu
 from z8emu.chip import forms as op
+from z8emu.chip.flags import Flags
 
 
 @cfunc
-def operate(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: uint) -> uint:
+@exceptval(check=False)
+def operate(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: Flags) -> Flags:
     """Apply an operation up to TCM to `regs[at]`, and return the new flags."""
     value: uint = regs[at]
     if operation in (op.ADD, op.ADC):
-        return alu.add(regs, at, operand, flags >> 7 if operation == op.ADC else 0, flags)
+        return alu.add(regs, at, operand, flags.carry if operation == op.ADC else 0, flags)
     if operation in (op.SUB, op.SBC):
-        return alu.subtract(regs, at, operand, flags >> 7 if operation == op.SBC else 0, flags)
+        return alu.subtract(regs, at, operand, flags.carry if operation == op.SBC else 0, flags)
     if operation == op.AND:
         return alu.logic(regs, at, value & operand, flags)
     if operation == op.OR:
@@ -21,7 +23,7 @@ def operate(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: uint
     if operation in (op.XOR, op.COM):
         return alu.logic(regs, at, value ^ (operand if operation == op.XOR else 0xFF), flags)
     if operation in (op.TM, op.TCM):
-        return alu.test(regs, (value if operation == op.TM else value ^ 0xFF) & operand, flags)
+        return alu.test((value if operation == op.TM else value ^ 0xFF) & operand, flags)
     if operation == op.CP:
         return alu.compare(regs, at, operand, 0, flags)
     if operation == op.CPC:
@@ -31,11 +33,11 @@ def operate(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: uint
     if operation in (op.INCW, op.DECW):
         return alu.count_pair(regs, at, operation == op.INCW, flags)
     if operation in (op.RL, op.RLC):
-        return alu.shift_left(regs, at, (value if operation == op.RL else flags) >> 7, flags)
+        return alu.shift_left(regs, at, value >> 7 if operation == op.RL else flags.carry, flags)
     if operation in (op.RR, op.RRC):
-        return alu.shift_right(regs, at, (value << 7 if operation == op.RR else flags) & 0x80, flags)
+        return alu.shift_right(regs, at, value & 1 if operation == op.RR else flags.carry, flags)
     if operation in (op.SRA, op.SRL):
-        return alu.shift_right(regs, at, value & 0x80 if operation == op.SRA else 0, flags)
+        return alu.shift_right(regs, at, value >> 7 if operation == op.SRA else 0, flags)
     if operation == op.SWAP:
         return alu.swap_nibbles(regs, at, flags)
     if operation == op.BSWAP:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from cython import bint, cclass, cfunc, final, inline, p_uchar, uint, ulonglong, void
+from cython import bint, cclass, cfunc, exceptval, final, inline, p_uchar, uint, ulonglong
 
 from z8emu.chip.forms import ILLEGAL, JP, RET, Form, form_of
 from z8emu.chip.memory import words
@@ -34,7 +34,7 @@ class Program:
         return self
 
     @cfunc
-    def forget(self) -> void:
+    def forget(self) -> None:
         self.tables = [None] * 256
         self.table_count = 0
         self.pages_used = bytearray(FLASH_SIZE // PAGE_SIZE)
@@ -59,6 +59,7 @@ class Program:
 
     @cfunc
     @inline
+    @exceptval(check=False)
     def code_at(self, pc: uint) -> ulonglong:
         """Five bytes, the longest instruction."""
         flash: p_uchar = self.flash

@@ -1,22 +1,24 @@
 """Decoding: an instruction becomes one 64-bit record, with its operands resolved for one RP.
 
-    bits 0-5    the fast loop's handler; a record of zero is one not yet decoded
-    bits 6-9    cycles when execution falls through, waiting for the next fetch included
-    bits 10-17  extra: a displacement, or a bit test above the cycles of a taken jump
-    bits 18-31  first operand: a register address, or a jump's condition and loop marks
-    bits 32-47  second operand: a register address or a jump's target
-    bits 48-63  the next instruction's address
+bits 0-5    the fast loop's handler; a record of zero is one not yet decoded
+bits 6-9    cycles when execution falls through, waiting for the next fetch included
+bits 10-17  extra: a displacement, or a bit test above the cycles of a taken jump
+bits 18-31  first operand: a register address, or a jump's condition and loop marks
+bits 32-47  second operand: a register address or a jump's target
+bits 48-63  the next instruction's address
 """
 
 from cython import bint, cfunc, exceptval, inline, uint, ulonglong
 
 from z8emu.chip import forms as op
+from z8emu.chip.flags import ALWAYS, IF_CARRY, IF_ZERO
 from z8emu.chip.forms import Field, Form
 from z8emu.chip.memory import CONSTANTS, CONTROL, FLAGS, IRQCTL, IRQE, RP, SPH, is_live
 
 # Handlers beyond the operations themselves. GENERAL is everything the fast loop leaves alone.
 LOAD_NEAR, STORE_NEAR, LOAD_FAR, STORE_FAR = range(op.JP + 1, op.JP + 5)
-LD_IRQCTL, POP_IRQCTL, JP_FAR, GENERAL = range(op.JP + 5, op.JP + 9)
+LD_IRQCTL, POP_IRQCTL, JP_FAR = range(op.JP + 5, op.JP + 8)
+JP_ALWAYS, JP_Z, JP_NZ, JP_C, JP_NC, GENERAL = range(op.JP + 8, op.JP + 14)
 
 FIRST_SHIFT = 18
 # Above the condition code of a JP: it goes backward, and how many more times it is worth
@@ -121,7 +123,7 @@ def decode(form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
     elif form.operation == op.BTJ:
         extra = bit_test << 4
     elif form.operation == op.JP and form.second.reach == op.FAR:
-        first = 0x80  # the condition that always holds
+        first = ALWAYS
     elif form.operation == op.JP and second <= pc:
         first |= BACKWARD
     record: ulonglong = following << 16 | second
@@ -147,6 +149,15 @@ def writable(address: uint) -> bint:
 
 
 @cfunc
+def jump_handler(condition: uint) -> uint:
+    if condition & 0x70 == IF_ZERO:
+        return JP_NZ if condition & ALWAYS else JP_Z
+    if condition & 0x70 == IF_CARRY:
+        return JP_NC if condition & ALWAYS else JP_C
+    return JP_ALWAYS if condition == ALWAYS else op.JP
+
+
+@cfunc
 def choose_handler(form: Form, operation: uint, first: uint, second: uint) -> uint:
     to: uint = form.first.reach
     source: uint = form.second.reach
@@ -154,7 +165,7 @@ def choose_handler(form: Form, operation: uint, first: uint, second: uint) -> ui
         return GENERAL
     if operation in (op.JP, op.CALL):
         if has_target(form):
-            return operation
+            return jump_handler(first & 0xF0) if operation == op.JP else op.CALL
         return JP_FAR if operation == op.JP and second < CONTROL else GENERAL
     if operation == op.DJNZ:
         return op.DJNZ if writable(first) else GENERAL

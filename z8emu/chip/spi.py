@@ -1,6 +1,6 @@
 """The SPI as master (PS0199, pages 131-137). No slave is attached: it reads MISO's level."""
 
-from cython import bint, cclass, cfunc, final, uint, void
+from cython import bint, cclass, cfunc, final, uint
 
 from z8emu.chip.memory import SPIDATA, get_pair
 from z8emu.chip.ports import Ports
@@ -32,7 +32,7 @@ class Spi(Device):
         self.ports = ports
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[SPIDATA : SPIBRL + 1] = b"\x00\x00\x01\x00\xff\xff\xff\xff"
         self.schedule(NO_EVENT)
 
@@ -41,7 +41,7 @@ class Spi(Device):
         return self.regs[SPIMODE] >> 2 & 7 or 8
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         if address == SPIDATA:
             self.start(value)
         elif address == SPICTL:
@@ -56,7 +56,7 @@ class Spi(Device):
             self.regs[address] = value
 
     @cfunc
-    def write_control(self, value: uint) -> void:
+    def write_control(self, value: uint) -> None:
         self.regs[SPICTL] = value
         if value & SPI_FORCE_INTERRUPT:
             self.finish(SPI_DONE)
@@ -68,7 +68,7 @@ class Spi(Device):
             self.state.not_emulated("SPI as a slave")
 
     @cfunc
-    def start(self, byte: uint) -> void:
+    def start(self, byte: uint) -> None:
         if self.regs[SPISTAT] & SPI_BUSY:
             self.finish(SPI_OVERRUN)
             return
@@ -82,13 +82,13 @@ class Spi(Device):
         return get_pair(self.regs, SPIBRH) or 0x10000
 
     @cfunc
-    def plan_timer(self) -> void:
+    def plan_timer(self) -> None:
         """While the SPI is off, its baud generator can serve as a timer."""
         timing: bint = self.regs[SPICTL] & (SPI_ENABLE | SPI_BAUD_TIMER) == SPI_BAUD_TIMER
         self.schedule(self.state.now + self.divisor() if timing else NO_EVENT)
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         if self.regs[SPISTAT] & SPI_BUSY:
             received: uint = (1 << self.length()) - 1 if self.ports.level(MISO) else 0
             self.regs[SPIDATA] = self.regs[SPIDATA] << self.length() & 0xFF | received
@@ -99,7 +99,7 @@ class Spi(Device):
         self.plan_timer()
 
     @cfunc
-    def finish(self, outcome: uint) -> void:
+    def finish(self, outcome: uint) -> None:
         self.regs[SPISTAT] |= outcome
         if self.regs[SPICTL] & SPI_INTERRUPTS:
             self.state.request(SPI_VECTOR)

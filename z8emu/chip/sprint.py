@@ -5,18 +5,20 @@ comparison for each instruction is all the checking it needs. At anything else i
 changing a thing, and leaves that instruction to the general path.
 """
 
-from cython import bint, cfunc, longlong, p_uchar, p_ulonglong, uint, ulonglong
+from cython import bint, cfunc, exceptval, longlong, p_uchar, p_ulonglong, uint, ulonglong
 
 from z8emu.chip import alu, records
 from z8emu.chip import forms as op
 from z8emu.chip.calls import note_call
 from z8emu.chip.cpu import Cpu
-from z8emu.chip.memory import CONTROL, FLAGS, IRQCTL, IRQE, SPH, get_pair, set_pair, words
+from z8emu.chip.flags import Flags, holds, load_flags, store_flags
+from z8emu.chip.memory import CONTROL, IRQCTL, IRQE, SPH, get_pair, set_pair, words
 
 NO_LOOP = 0x10000
 
 
 @cfunc
+@exceptval(check=False)
 def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks: uint) -> uint:
     """Run until `limit`, or until taking a jump that has any of `marks`: then return its address.
 
@@ -25,7 +27,7 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
     regs: p_uchar = cpu.regs
     flash: p_uchar = cpu.bus.flash.program.flash
     history: p_ulonglong = words(cpu.history)
-    flags: uint = regs[FLAGS]
+    flags: Flags = load_flags(regs)
     pc: uint = cpu.pc
     left: longlong = limit - cpu.clock
     forbidden: uint = IRQE if requested else 0
@@ -37,24 +39,29 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
         handler: uint = records.handler_of(record)
         a: uint = records.first_of(record)
         b: uint = records.second_of(record)
+        taken: bint = False
         if handler == op.LD:
             regs[a] = regs[b]
         elif handler == op.JP:
-            if alu.holds(regs, a, flags):
-                left -= records.extra_of(record)
-                if a & marks:
-                    loop, pc = pc, b
-                    break
-                pc = b
-                continue
+            taken = holds(a, flags)
+        elif handler == records.JP_ALWAYS:
+            taken = True
+        elif handler == records.JP_Z:
+            taken = flags.nonzero == 0
+        elif handler == records.JP_NZ:
+            taken = flags.nonzero != 0
+        elif handler == records.JP_C:
+            taken = flags.carry != 0
+        elif handler == records.JP_NC:
+            taken = flags.carry == 0
         elif handler == op.ADD:
             flags = alu.add(regs, a, regs[b], 0, flags)
         elif handler == op.ADC:
-            flags = alu.add(regs, a, regs[b], flags >> 7, flags)
+            flags = alu.add(regs, a, regs[b], flags.carry, flags)
         elif handler == op.SUB:
             flags = alu.subtract(regs, a, regs[b], 0, flags)
         elif handler == op.SBC:
-            flags = alu.subtract(regs, a, regs[b], flags >> 7, flags)
+            flags = alu.subtract(regs, a, regs[b], flags.carry, flags)
         elif handler == op.CP:
             flags = alu.compare(regs, a, regs[b], 0, flags)
         elif handler == op.CPC:
@@ -68,9 +75,9 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
         elif handler == op.COM:
             flags = alu.logic(regs, a, regs[a] ^ 0xFF, flags)
         elif handler == op.TM:
-            flags = alu.test(regs, regs[a] & regs[b], flags)
+            flags = alu.test(regs[a] & regs[b], flags)
         elif handler == op.TCM:
-            flags = alu.test(regs, (regs[a] ^ 0xFF) & regs[b], flags)
+            flags = alu.test((regs[a] ^ 0xFF) & regs[b], flags)
         elif handler == op.INC:
             flags = alu.count(regs, a, True, flags)
         elif handler == op.DEC:
@@ -82,13 +89,13 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
         elif handler == op.RL:
             flags = alu.shift_left(regs, a, regs[a] >> 7, flags)
         elif handler == op.RLC:
-            flags = alu.shift_left(regs, a, flags >> 7, flags)
+            flags = alu.shift_left(regs, a, flags.carry, flags)
         elif handler == op.RR:
-            flags = alu.shift_right(regs, a, regs[a] << 7 & 0x80, flags)
+            flags = alu.shift_right(regs, a, regs[a] & 1, flags)
         elif handler == op.RRC:
-            flags = alu.shift_right(regs, a, flags & 0x80, flags)
+            flags = alu.shift_right(regs, a, flags.carry, flags)
         elif handler == op.SRA:
-            flags = alu.shift_right(regs, a, regs[a] & 0x80, flags)
+            flags = alu.shift_right(regs, a, regs[a] >> 7, flags)
         elif handler == op.SRL:
             flags = alu.shift_right(regs, a, 0, flags)
         elif handler == op.SWAP:
@@ -109,7 +116,7 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             if at >= CONTROL:
                 break
             regs[at] = regs[b]
-        elif handler == records.LOAD_NEAR:  # the pointer lies in the current page, as its target does
+        elif handler == records.LOAD_NEAR:  # a pointer lies in the same page as its target
             regs[a] = regs[b & 0xF00 | regs[b] + records.extra_of(record) & 0xFF]
         elif handler == records.STORE_NEAR:
             regs[a & 0xF00 | regs[a] + records.extra_of(record) & 0xFF] = regs[b]
@@ -174,9 +181,16 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             continue
         else:
             break
-        pc = records.next_of(record)
-        left -= records.cycles_of(record)
-    regs[FLAGS] = flags
+        if taken:
+            left -= records.extra_of(record)
+            if a & marks:
+                loop, pc = pc, b
+                break
+            pc = b
+        else:
+            left -= records.cycles_of(record)
+            pc = records.next_of(record)
+    store_flags(regs, flags)
     cpu.pc = pc
     cpu.clock = limit - left
     return loop

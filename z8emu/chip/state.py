@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 
-from cython import bint, cclass, cfunc, declare, final, longlong, uint, void
+from cython import bint, cclass, cfunc, declare, exceptval, final, longlong, uint
 
-from z8emu.chip.alu import flag_tables
-from z8emu.chip.memory import CONSTANTS, FLAG_TABLES, IRQ0
+from z8emu.chip.memory import CONSTANTS, IRQ0, words
 from z8emu.clock import NEVER
 
 NO_EVENT = declare(longlong, NEVER)
 
-POWER_UP = bytes(CONSTANTS) + bytes(range(256)).ljust(FLAG_TABLES - CONSTANTS) + flag_tables()
+POWER_UP = bytes(CONSTANTS) + bytes(range(256)) + bytes(2)
 
 FIRST_IRQ_VECTOR = 0x08
 
@@ -21,7 +20,8 @@ class State:
     regs: bytearray
     now: longlong  # the system clock, which stands still in STOP mode
     slept: longlong  # cycles spent in STOP mode; the board's time is `now + slept`
-    due: longlong  # no device has an event before this
+    deadlines: bytearray  # a word for each device that has events
+    due: longlong  # no deadline is before this
     # Set by whatever changes, or depends on, anything outside `regs`. See idle.py.
     disturbed: bint
     log: Callable[[int, str, int], None] | None
@@ -31,6 +31,7 @@ class State:
     def __init__(self) -> None:
         self.regs = bytearray(POWER_UP)
         self.now = self.slept = 0
+        self.deadlines = bytearray()
         self.due = NO_EVENT
         self.disturbed = True
         self.log = None
@@ -38,25 +39,37 @@ class State:
         self.noticed = set()
 
     @cfunc
-    def request(self, vector: uint) -> void:
+    @exceptval(check=False)
+    def earliest(self) -> uint:
+        """The slot of the next deadline, the lowest of equals. This also makes `due` exact."""
+        deadlines = words(self.deadlines)
+        first: uint = 0
+        for slot in range(1, len(self.deadlines) // 8):
+            if deadlines[slot] < deadlines[first]:
+                first = slot
+        self.due = deadlines[first]
+        return first
+
+    @cfunc
+    def request(self, vector: uint) -> None:
         """Raise the interrupt request that is served through `vector`."""
         source: uint = vector - FIRST_IRQ_VECTOR >> 1
         self.regs[IRQ0 + 3 * (source >> 3)] |= 0x80 >> (source & 7)
 
     @cfunc
-    def report(self, signal: str, value: uint) -> void:
+    def report(self, signal: str, value: uint) -> None:
         if self.log is not None:
             self.disturbed = True
             self.log(self.now + self.slept, signal, value)
 
     @cfunc
-    def notice(self, message: str) -> void:
+    def notice(self, message: str) -> None:
         if message not in self.noticed:
             self.noticed.add(message)
             self.notices.append(message)
 
     @cfunc
-    def not_emulated(self, feature: str) -> void:
+    def not_emulated(self, feature: str) -> None:
         self.notice(f"the firmware enabled {feature}, which is not emulated")
 
 
@@ -70,24 +83,27 @@ class Device:
     state: State
     regs: bytearray
     due: longlong
+    slot: uint  # in `state.deadlines`
 
     def __init__(self, state: State) -> None:
         self.state = state
         self.regs = state.regs
+        self.slot = 0
         self.due = NO_EVENT
 
+    @final
     @cfunc
-    def schedule(self, due: longlong) -> void:
-        self.due = due
+    def schedule(self, due: longlong) -> None:
+        words(self.state.deadlines)[self.slot] = self.due = due
         self.state.due = min(self.state.due, due)
         self.state.disturbed = True
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         pass
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         pass
 
     @cfunc
@@ -101,9 +117,5 @@ class Device:
         return self.peek(address)
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         pass
-
-    @cfunc
-    def sense(self, level: bint, connected: bint) -> void:
-        """The level of the device's input pin, and whether the port hands that pin over."""

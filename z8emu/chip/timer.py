@@ -5,11 +5,11 @@ goes up by one. Only ticks that do more than count are scheduled; the rest are w
 the clock when someone looks.
 """
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, exceptval, final, longlong, uint
 
 from z8emu.chip.memory import TIMER0, get_pair, set_pair
-from z8emu.chip.ports import Ports
-from z8emu.chip.state import NO_EVENT, Device, State
+from z8emu.chip.ports import Listener, Ports
+from z8emu.chip.state import NO_EVENT, State
 
 TH, TL, TRH, TRL, TPWMH, TPWML, TCTL0, TCTL = range(8)
 TEN = 0x80
@@ -22,11 +22,10 @@ TIMER_INPUTS = (0, 16, 22, 24)  # PA0, PC0, PC6 and PD0; the output is the next 
 
 @final
 @cclass
-class Timer(Device):
+class Timer(Listener):
     ports: Ports
     base: uint
     vector: uint
-    output_pin: uint
     control: uint
     count: uint
     since: longlong  # the tick at which `count` was right
@@ -39,17 +38,17 @@ class Timer(Device):
     connected: bint
 
     def __init__(self, state: State, ports: Ports, number: uint) -> None:
-        Device.__init__(self, state)
+        Listener.__init__(self, state)
         self.ports = ports
         self.base = TIMER0 + 8 * number
         self.vector = TIMER_VECTORS[number]
-        self.output_pin = TIMER_INPUTS[number] + 1
+        self.input_pin = TIMER_INPUTS[number]
         self.output = self.input_level = True
         self.connected = False
-        ports.listen(TIMER_INPUTS[number], self)
+        ports.listeners.append(self)
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[self.base : self.base + 8] = b"\x00\x00\xff\xff\x00\x00\xff\x00"
         self.control = self.since = 0
         self.count = 1
@@ -60,24 +59,24 @@ class Timer(Device):
         self.plan()
 
     @cfunc
+    @exceptval(check=False)
     def prescale(self) -> uint:
         """As a power of two."""
         return self.control >> 3 & 7
 
     @cfunc
+    @exceptval(check=False)
     def ticks_since(self) -> longlong:
         return self.state.now - self.since >> self.prescale() if self.counting else 0
 
     @cfunc
-    def catch_up(self) -> void:
+    def catch_up(self) -> None:
         ticks: longlong = self.ticks_since()
-        if self.due <= self.state.now:  # another device's event came first: leave ours its tick
-            ticks -= 1
         self.count = self.count + ticks & 0xFFFF
         self.since += ticks << self.prescale()
 
     @cfunc
-    def plan(self) -> void:
+    def plan(self) -> None:
         mode: uint = self.control & 7
         counting: bint = self.control & TEN != 0 and mode != COUNTER
         if mode == GATED:
@@ -93,15 +92,14 @@ class Timer(Device):
         self.schedule(self.since + (ticks + 1 << self.prescale()) if counting else NO_EVENT)
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         self.catch_up()
-        self.since = self.state.now
-        self.due = NO_EVENT
+        self.count = self.count + 0xFFFF & 0xFFFF  # the last of those ticks does more than count
         self.tick()
         self.plan()
 
     @cfunc
-    def tick(self) -> void:
+    def tick(self) -> None:
         mode: uint = self.control & 7
         polarity: bint = self.control & TPOL != 0
         count: uint = self.count
@@ -123,17 +121,17 @@ class Timer(Device):
             self.put_out(not self.output)
 
     @cfunc
-    def put_out(self, level: bint) -> void:
+    def put_out(self, level: bint) -> None:
         if level != self.output:
             self.output = level
-            self.ports.put(self.ports.driven, self.output_pin, level)
+            self.ports.put(self.ports.driven, self.input_pin + 1, level)
 
     @cfunc
     def input_active(self) -> bint:
         return self.input_level != (self.control & TPOL != 0)
 
     @cfunc
-    def sense(self, level: bint, connected: bint) -> void:
+    def sense(self, level: bint, connected: bint) -> None:
         if level == self.input_level and connected == self.connected:
             return
         edge: bint = level != self.input_level and connected and self.connected
@@ -144,7 +142,7 @@ class Timer(Device):
         self.plan()
 
     @cfunc
-    def take_edge(self) -> void:
+    def take_edge(self) -> None:
         mode: uint = self.control & 7
         if not self.input_active():
             if mode == GATED:
@@ -177,7 +175,7 @@ class Timer(Device):
         return value
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         register: uint = address - self.base
         self.catch_up()
         if register == TH:
@@ -195,7 +193,7 @@ class Timer(Device):
         self.plan()
 
     @cfunc
-    def write_control(self, value: uint) -> void:
+    def write_control(self, value: uint) -> None:
         was_enabled: bint = self.control & TEN != 0
         if (value ^ self.control) & 0x38:
             self.since = self.state.now

@@ -1,6 +1,6 @@
 """A UART (PS0199, pages 98-116), and the terminal's end of its cable, a frame at a time."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, exceptval, final, longlong, uint
 
 from z8emu.chip.memory import CONSTANTS, UART0, get_pair
 from z8emu.chip.state import NO_EVENT, Device, State
@@ -61,7 +61,7 @@ class Uart(Device):
         self.backlog = bytearray()
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         self.regs[self.base : self.base + 8] = bytes([0, TDRE | TXE, 0, 0, 0, 0xFF, 0xFF, 0xFF])
         self.waiting = NO_BYTE
         self.shifting = 0
@@ -75,10 +75,12 @@ class Uart(Device):
         return self.regs[self.simulator_flag] == 1
 
     @cfunc
+    @exceptval(check=False)
     def bit_cycles(self) -> longlong:
         return 16 * (get_pair(self.regs, self.base + UBRH) or 0x10000)
 
     @cfunc
+    @exceptval(check=False)
     def frame_cycles(self) -> longlong:
         control: uint = self.regs[self.base + UCTL0]
         bits: uint = 11 if control & TWO_STOP_BITS else 10
@@ -87,22 +89,23 @@ class Uart(Device):
         return bits * self.bit_cycles()
 
     @cfunc
+    @exceptval(check=False)
     def enabled(self, bits: uint) -> bint:
         return self.regs[self.base + UCTL0] & bits != 0
 
     @cfunc
-    def set_status(self, bits: uint, on: bint) -> void:
+    def set_status(self, bits: uint, on: bint) -> None:
         status: uint = self.regs[self.base + USTAT0] | bits
         self.regs[self.base + USTAT0] = status if on else status ^ bits
 
     @cfunc
-    def set_cts(self, high: bint) -> void:
+    def set_cts(self, high: bint) -> None:
         self.cts_high = high
         self.set_status(CTS_HIGH, high)
         self.plan()
 
     @cfunc
-    def plan(self) -> void:
+    def plan(self) -> None:
         """Start whatever frames can start now."""
         now: longlong = self.state.now
         cleared: bint = self.enabled(TRANSMIT) and not (self.cts_high and self.enabled(OBEY_CTS))
@@ -128,7 +131,7 @@ class Uart(Device):
         return self.hold_input and self.regs[self.base + USTAT0] & RDA != 0
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         now: longlong = self.state.now
         if self.first_bit_ends <= now:
             self.first_bit_ends = NO_EVENT
@@ -149,7 +152,7 @@ class Uart(Device):
         self.plan()
 
     @cfunc
-    def emit(self, byte: uint) -> void:
+    def emit(self, byte: uint) -> None:
         if len(self.output) < MOST_UNREAD_OUTPUT:
             self.output.append(byte)
         else:
@@ -159,7 +162,7 @@ class Uart(Device):
             self.accept(byte)
 
     @cfunc
-    def accept(self, byte: uint) -> void:
+    def accept(self, byte: uint) -> None:
         self.state.report("RX1" if self.number else "RX0", byte)
         if self.regs[self.base + USTAT0] & RDA:
             self.overrun = True
@@ -179,7 +182,7 @@ class Uart(Device):
         return self.regs[address]
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         register: uint = address - self.base
         if register == UDATA:
             self.transmit(value)
@@ -192,7 +195,7 @@ class Uart(Device):
         self.plan()
 
     @cfunc
-    def transmit(self, byte: uint) -> void:
+    def transmit(self, byte: uint) -> None:
         if self.instant():
             self.emit(byte)
             self.state.request(self.vector + 2)
@@ -203,7 +206,7 @@ class Uart(Device):
             self.state.notice(f"the firmware wrote to UART{self.number} before enabling it")
 
     @cfunc
-    def name_missing_features(self) -> void:
+    def name_missing_features(self) -> None:
         control: uint = self.regs[self.base + UCTL1]
         if control & BAUD_TIMER:
             self.state.not_emulated(f"UART{self.number}'s baud generator as a timer")

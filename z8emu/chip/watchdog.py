@@ -1,6 +1,6 @@
 """The watchdog (PS0199, pages 91-97): a 24-bit down counter on an oscillator of its own."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint, void
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip.flash import FlashController
 from z8emu.chip.memory import WDTCTL
@@ -38,7 +38,7 @@ class Watchdog(Device):
         self.crystal_hz = CLOCK_HZ
 
     @cfunc
-    def reset(self) -> void:
+    def reset(self) -> None:
         options: uint = self.flash.program.flash[0]
         self.resets = options & OPTION_WATCHDOG_RESETS != 0
         self.reload = FULL_COUNT
@@ -53,15 +53,15 @@ class Watchdog(Device):
         return self.due != NO_EVENT
 
     @cfunc
-    def refresh(self) -> void:
+    def refresh(self) -> None:
         self.count_from(max(self.reload, LEAST_RELOAD))
 
     @cfunc
-    def count_from(self, ticks: longlong) -> void:
+    def count_from(self, ticks: longlong) -> None:
         self.schedule(self.state.now + ticks * self.crystal_hz // WATCHDOG_HZ)
 
     @cfunc
-    def fire(self) -> void:
+    def fire(self) -> None:
         self.expired = True
         self.requesting = not self.resets
         self.regs[WDTCTL] = BY_WATCHDOG
@@ -87,7 +87,7 @@ class Watchdog(Device):
         return value
 
     @cfunc
-    def write(self, address: uint, value: uint) -> void:
+    def write(self, address: uint, value: uint) -> None:
         step: uint = self.unlock_step
         self.unlock_step = 0
         self.state.disturbed = True

@@ -15,7 +15,7 @@ _LONGEST_INSTRUCTION = 5
 
 
 class Debug(Hooks):
-    """Adds actions to the settings in Hooks. Time and the devices go on while the CPU is stopped."""
+    """Adds actions to the settings in Hooks. The devices run on while the CPU is stopped."""
 
     def __init__(self, firmware: "Firmware") -> None:
         super().__init__()

@@ -35,6 +35,11 @@ def _flag_in_code(flash: bytes) -> int | None:
         send = _SEND.search(flash, start, start + test[3][0])
         status = _STATUS.search(flash, start, end)
         # The other branch, for a real UART, follows: it waits and then sends.
-        if send and status and send.end() < status.start() and _SEND.search(flash, status.end(), end):
+        if (
+            send
+            and status
+            and send.end() < status.start()
+            and _SEND.search(flash, status.end(), end)
+        ):
             return int.from_bytes(test[1] or test[2])
     return None
