@@ -102,7 +102,7 @@ class Bus:
 
     @cfunc
     @inline
-    @exceptval(check=False)
+    @exceptval(-1)
     def read(self, address: uint) -> uint:
         return self.owner(address).read(address) if is_live(address) else self.regs[address]
 

@@ -60,7 +60,7 @@ class Datapath:
 
     @final
     @cfunc
-    @exceptval(check=False)
+    @exceptval(-1)
     def load_pair(self, address: uint) -> uint:
         high: uint = self.bus.read(address)
         return high << 8 | self.bus.read(address + 1 & 0xFFF)
@@ -74,7 +74,7 @@ class Datapath:
     @final
     @cfunc
     @inline
-    @exceptval(check=False)
+    @exceptval(-1)
     def locate(self, field: Field, operand: uint, record: ulonglong, indexed: bint) -> uint:
         """The register that an operand means. Escapes never apply to a pointer's value."""
         if field.reach == DIRECT:
@@ -93,7 +93,7 @@ class Datapath:
 
     @final
     @cfunc
-    @exceptval(check=False)
+    @exceptval(-1)
     def pop(self) -> uint:
         sp: uint = get_pair(self.regs, SPH)
         value: uint = self.bus.read(sp & 0xFFF)
