@@ -1,5 +1,6 @@
 """Programs that a `Terminal` starts, and ends when it closes."""
 
+import re
 import shlex
 import socket
 import subprocess
@@ -18,6 +19,7 @@ from z8emu.errors import Z8Error
 START_TIMEOUT = 30.0
 _STOP_TIMEOUT = 5.0
 _POLL = 0.005
+_COMPLAINT = re.compile("^(?:z8emu: |(?=Traceback ))", re.MULTILINE)
 # Without -P, a game.py in the current folder would hide the package of that name.
 _SERVE = [sys.executable, "-P", "-m", "z8emu", "serve", "--stdio"]
 
@@ -52,10 +54,11 @@ class Server(Stream):
             raise ConnectionError(self._complaint() or "the server stopped") from None
 
     def _complaint(self) -> str:
-        """The last line of a server that failed."""
-        lines = self._log.read_text(errors="replace").splitlines()
-        failed = self._process.returncode and lines
-        return printable(lines[-1].removeprefix("z8emu: ")) if failed else ""
+        """Why the server failed: its own message or a traceback, without the log before that."""
+        if not self._process.returncode:
+            return ""
+        last_part = _COMPLAINT.split(self._log.read_text(errors="replace"))[-1]
+        return "\n".join(map(printable, last_part.splitlines()))
 
     def _await_exit(self) -> None:
         try:

@@ -25,7 +25,7 @@ from z8emu.server.control_client import ControlClient
 _MARQUEE_GLANCE = 0.01
 
 
-class WaitTimeout(ExpectTimeout, pexpect.TIMEOUT):
+class WaitTimeout(pexpect.TIMEOUT, ExpectTimeout):
     """Caught as either of the two exceptions that scripts already know."""
 
 
@@ -115,7 +115,7 @@ class Terminal(Panel, fdspawn):  # type: ignore[type-arg]
         """Sleep, while the screen keeps up."""
         self._pump.wait(lambda: False, seconds)
         if self._pump.ending:
-            raise self._failure(f"it ended early\n\n{self._describe()}")
+            raise self._failure(self._describe())
 
     def send(self, s: str | bytes) -> int:
         """Type, with no pause first. Returns once the port has taken it all."""
@@ -133,7 +133,7 @@ class Terminal(Panel, fdspawn):  # type: ignore[type-arg]
     def read_nonblocking(self, size: int = 1, timeout: float | None = -1) -> Any:
         data = self._pump.read(size, self.timeout if timeout == -1 else timeout)
         if not data:
-            raise self._failure("nothing arrived in time")
+            raise self._failure("nothing more arrived")
         pieces: Any = self
         text = pieces._decoder.decode(data, final=False)
         pieces._log(text, "read")
@@ -157,7 +157,7 @@ class Terminal(Panel, fdspawn):  # type: ignore[type-arg]
         if not self._pump.ending:
             return WaitTimeout(report)
         self.flag_eof = True
-        return pexpect.EOF(f"{self._pump.ending}; {report}")
+        return pexpect.EOF(f"{self._pump.ending}\n{report}")
 
     def _expect(
         self, done: Callable[[], bool], wanted: Wanted, where: str, timeout: Any, glance: float
