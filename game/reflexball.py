@@ -14,7 +14,7 @@ _SPEED_UP, _TOP_RATE = 1.08, 40
 _SHRINKS_EVERY, _NARROWEST = 4, 5
 _TRAIL_LENGTH = 3
 _TRAIL = cell("·", "bright_yellow", cell(".", "bold yellow"))
-_TIP = cell("▀", "bright_yellow", cell("=", "bold yellow"))
+_TIP = cell("▀", "bright_yellow", cell("=", "reverse yellow"))
 
 
 class ReflexBallGame(Rally):

@@ -8,13 +8,13 @@ from game.arkanoid.powers import Capsule, Power
 from game.arkanoid.wall import BRICK_WIDTH, Wall, brick_cells, slot_at
 from game.field.ball import Ball
 from game.field.grid import LEFT, RIGHT, STRIKER_ROW, TOP, VOID_ROW, Block, scaled
-from game.field.pilot import NO_STRIKER, StrikerPilot
-from game.field.rally import BALL, STRIKER, Phase, Rally
-from game.field.striker import Striker
+from game.field.pilot import StrikerPilot
+from game.field.rally import BALL, MAX_LIVES, STRIKER, Phase, Rally
+from game.field.striker import NO_STRIKER, Striker
 from game.shell.game import Difficulty, Launcher, Pilot, Poster
 from z8emu import Devices, Frame, cell
 
-MAX_BALLS, MAX_LIVES, MAX_CAPSULES = 5, 9, 3
+MAX_BALLS, MAX_CAPSULES = 5, 3
 CAPSULE_CHANCE = 0.2
 # These are in steps.
 LASER_LASTS, FIRE_LASTS, _RELOAD = 180, 130, 6

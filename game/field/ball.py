@@ -45,7 +45,7 @@ class Ball:
             elif row < TOP:
                 self.dy = -self.dy
             elif row == STRIKER_ROW and striker.covers(column):
-                self.dx, self.dy = striker.rebound(self.x, self.y, incoming)
+                self.dx, self.dy = next(striker.rebounds(self.x, self.y, incoming))
                 self.returned = True
             elif not (obstacles and obstacles(self, target)):
                 return target

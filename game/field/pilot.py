@@ -1,16 +1,16 @@
 """An automatic player for the striker games. It looks one bounce ahead."""
 
 from copy import copy
+from random import Random
 from typing import Generic, TypeVar
 
 from game.field.ball import Ball
 from game.field.grid import COLUMNS, LEFT, STRIKER_ROW, Heading
 from game.field.rally import Phase, Rally
-from game.field.striker import TOP_SPEED, Striker
+from game.field.striker import NO_STRIKER, TOP_SPEED, Striker
 from game.shell.game import Pilot
 
 G = TypeVar("G", bound=Rally)
-NO_STRIKER = Striker(width=0)
 
 
 def landing(ball: Ball) -> tuple[int, int]:
@@ -28,6 +28,8 @@ class StrikerPilot(Pilot, Generic[G]):
         self._down: set[str] = set()
         self._planned_for: tuple[Ball, Heading] | None = None
         self._goal = 0
+        # Not the board's, since drawing on that would be a way of acting on the game.
+        self._random = Random(0)
 
     def worth(self, striker: Striker) -> float:
         """How well things go if the ball meets a striker that stands there."""
@@ -64,5 +66,5 @@ class StrikerPilot(Pilot, Generic[G]):
             if abs(choice.centre - striker.centre) <= max(TOP_SPEED * (steps - 2), 1):
                 choices.append(choice)
         # Chance breaks ties, or the same few shots could repeat for ever.
-        self.game.board.random.shuffle(choices)
+        self._random.shuffle(choices)
         return max(choices, key=self.worth).centre if choices else column

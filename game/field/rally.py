@@ -11,7 +11,7 @@ from game.shell.game import Difficulty, Game
 from game.shell.lettering import blank_screen, notice
 from z8emu import Devices, Frame, Picture, cell
 
-LIVES = 3
+LIVES, MAX_LIVES = 3, 9
 _INTERLUDE_SECONDS = 1.5
 BALL = cell("●", "bright_yellow", cell("@", "bold yellow"))
 STRIKER = cell("▀", "bright_cyan", cell("=", "bold cyan"))

@@ -1,5 +1,6 @@
 """The striker, and the angle at which things leave it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from game.field.grid import (
@@ -19,7 +20,7 @@ TOP_SPEED = 2
 _LIFT, _REACH = 20, 50
 # Headings that differ by less than this stay in each other's blocks long enough to kill a snake.
 _APART = 5
-_CORRECTIONS = sorted(range(-2 * _REACH, 2 * _REACH + 1, 2), key=abs)
+_CORRECTIONS = sorted(range(-2 * _REACH, 2 * _REACH + 1), key=abs)
 
 
 @dataclass
@@ -43,11 +44,11 @@ class Striker:
         self.width = width
         self.slide(0)
 
-    def rebound(self, x: int, y: int, incoming: Heading) -> Heading:
-        """The heading for something at (x, y): the further from the middle, the shallower.
+    def rebounds(self, x: int, y: int, incoming: Heading) -> Iterator[Heading]:
+        """Headings for something at (x, y), nearest to the player's aim first.
 
-        It is the nearest to that aim that is not vertical, not into a wall and not back the way
-        it came, since each of those would send a snake down its own body.
+        The further from the middle it lands, the shallower the aim. None is vertical, into a wall
+        or back the way it came, since each of those would send a snake down its own body.
         """
         middle = (self.centre - LEFT) * FINE + FINE // 2
         aim = (x + incoming[0] - middle) * 2 * _REACH // (self.width * FINE)
@@ -57,6 +58,7 @@ class Striker:
             dx, dy = scaled(min(max(aim + correction, -reach), reach), -_LIFT)
             retraces = max(abs(dx + incoming[0]), abs(dy + incoming[1])) < _APART
             if dx and not retraces and 0 <= x + dx < COLUMNS * FINE:
-                return dx, dy
-        # Hard against a wall, with every other way barred.
-        return (1 if x < FINE else -1), -FINE
+                yield dx, dy
+
+
+NO_STRIKER = Striker(width=0)

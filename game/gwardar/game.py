@@ -3,17 +3,17 @@
 from copy import copy
 
 from game.field.grid import LEFT, RIGHT, STRIKER_ROW, TOP, Block
-from game.field.pilot import NO_STRIKER, StrikerPilot
-from game.field.rally import Phase, Rally
-from game.field.striker import Striker
+from game.field.pilot import StrikerPilot
+from game.field.rally import MAX_LIVES, Phase, Rally
+from game.field.striker import NO_STRIKER, Striker
 from game.gwardar.snake import HISTORY, Outcome, Snake
 from game.shell.game import Difficulty, Pilot, Poster
 from z8emu import Devices, Frame, cell
 
-FOODS, FIRST_LENGTH = 5, 4
+FOODS, FIRST_LENGTH, EXTRA_LIFE_AT = 5, 4, 30
 _SPEED_UP, _TOP_RATE = 1.15, 40
-# Head and body share a style, so that a step needs no change of colour.
-_HEAD = cell("◉", "bright_green", cell("@", "bold green"))
+# In ASCII, head and body share a style, so that a step on a slow line needs no change of colour.
+_HEAD = cell("◉", "bold bright_yellow", cell("@", "bold green"))
 _BODY = cell("●", "bright_green", cell("o", "bold green"))
 _DEAD = cell("●", "red", "o")
 _FOOD = cell("◆", "bright_red", cell("*", "bold red"))
@@ -34,7 +34,7 @@ class GwardarGame(Rally):
             "oooo       oo     oo     *",
             "     *       ooooo        ",
         ),
-        {"o": _BODY, "O": cell("◉", "bright_green", cell("O", "bold green")), "*": _FOOD},
+        {"o": _BODY, "O": cell("◉", "bold bright_yellow", cell("O", "bold green")), "*": _FOOD},
     )
 
     def __init__(self, board: Devices, difficulty: Difficulty) -> None:
@@ -100,7 +100,10 @@ class GwardarGame(Rally):
             self.win(f"Round {self.round} won", 500 * self.round)
             return
         self.food.append(self.snake.place_for_food(self.food) or self._free_block())
-        if self._streak > 1:
+        if self.snake.length == EXTRA_LIFE_AT:
+            self.lives = min(self.lives + 1, MAX_LIVES)
+            self.board.marquee.scroll("EXTRA LIFE")
+        elif self._streak > 1:
             self.board.marquee.scroll(f"x{self._streak}")
         self.restage()
 
@@ -111,7 +114,10 @@ class _SnakeCharmer(StrikerPilot[GwardarGame]):
         snake, food = copy(self.game.snake), self.game.food[:]
         while snake.length < HISTORY and snake.target[1] < STRIKER_ROW:
             if snake.step(striker, food) is Outcome.BIT:
-                return -1
+                return -HISTORY
             if snake.head.returned:
                 striker = NO_STRIKER
-        return snake.length
+        # Coming down beside a wall leaves few safe ways back up.
+        room = min(snake.target[0] - LEFT, RIGHT - snake.target[0])
+        cramped = room < snake.length / 3 and snake.length < HISTORY
+        return snake.length - 5 * cramped

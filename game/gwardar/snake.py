@@ -5,13 +5,16 @@ from enum import Enum
 from itertools import starmap
 
 from game.field.ball import Ball
-from game.field.grid import STRIKER_ROW, VOID_ROW, Block, block_at
-from game.field.striker import Striker
+from game.field.grid import STRIKER_ROW, VOID_ROW, Block, Heading, block_at
+from game.field.striker import NO_STRIKER, Striker
 
 HISTORY = 50
 GROWTH = 2
 # The newest positions, which cannot be hit. No fewer survive every bounce off a flat wall.
 NECK = 8
+# Beside a wall the striker has no room to aim, and a good catch would often kill. So a snake
+# leaves the striker on a heading that is clear for this many steps, if there is one.
+CLEARANCE = 12
 
 
 class Outcome(Enum):
@@ -42,7 +45,13 @@ class Snake:
 
     def step(self, striker: Striker, food: list[Block]) -> Outcome:
         head = self.head
-        target = self.target = head.look(striker)
+        incoming = head.dx, head.dy
+        target = head.look(striker)
+        if head.returned:
+            clear = filter(self._is_clear, striker.rebounds(head.x, head.y, incoming))
+            head.dx, head.dy = next(clear, (head.dx, head.dy))
+            target = block_at(head.x + head.dx, head.y + head.dy)
+        self.target = target
         eats = target in food
         if target[1] >= VOID_ROW:
             return Outcome.FELL
@@ -65,6 +74,11 @@ class Snake:
             if block[1] < STRIKER_ROW and block not in food and block != self.target:
                 return block
         return None
+
+    def _is_clear(self, heading: Heading) -> bool:
+        twin = copy(self)
+        twin.head.dx, twin.head.dy = heading
+        return all(twin.step(NO_STRIKER, []) is Outcome.MOVED for _ in range(CLEARANCE))
 
     def _runs_into(self, body: list[Block]) -> bool:
         if self.target in body:

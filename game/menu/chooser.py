@@ -87,7 +87,7 @@ class Chooser(Scene):
 def _signboard() -> Picture:
     frame = blank_screen()
     headline(frame, 0, "Z8 ARCADE", "cyan")
-    frame.centre(5, "Four games for the Z8 Encore! board")
+    frame.centre(5, "Z8 ARCADE: four games for the Z8 Encore! board")
     frame.box(35, 7, 25, 13, "blue")
     frame.text(37, 7, " High scores ", "bold")
     frame.centre(22, "Arrows, or left and right, choose. Space or middle picks.", "cyan")

@@ -35,7 +35,7 @@ class Demo(Scene):
 
     def draw(self, frame: Frame) -> None:
         self.game.draw(frame)
-        frame.text(43, 1, " DEMO: press any key ", "bold reverse")
+        frame.centre(frame.height - 1, "  DEMO: press any key  ", "bold reverse")
 
     def on_press(self, button: str) -> None:
         self.on_away()

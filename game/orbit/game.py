@@ -29,8 +29,8 @@ class OrbitGame(Game):
         "ORBIT",
         "yellow",
         (
-            "Circle the rim and shoot the meteorites. Ice mends the shield.",
-            "A hit returns your missile, so aim. The joystick steers too.",
+            "Circle the rim and shoot the meteorites.",
+            "A hit returns your missile, and ice mends the shield.",
         ),
         (
             "CB                    bccb   ",
@@ -39,7 +39,9 @@ class OrbitGame(Game):
             "CA              dff    aa    ",
         ),
         {
-            **dict(zip("ABCabcdef", (*view.SHIP[1:], *view.ROCK[1:], *view.ICE[1:]), strict=True)),
+            **dict(
+                zip("ABCabcdef", (*view.SHIPS[3][1:], *view.ROCK[1:], *view.ICE[1:]), strict=True)
+            ),
             "m": view.MISSILE[1],
         },
         action="fire",

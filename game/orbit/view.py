@@ -24,7 +24,9 @@ def ink(colour: str, plain: str) -> Ink:
     return tuple(cell(half, colour, char) for half, char in zip(HALVES, f" {plain}", strict=True))
 
 
-SHIP, HURT = ink("bright_green", '"_#'), ink("bright_red", "XXX")
+# By the quarter of the rim that it is on, since in ASCII only its letter shows where it points.
+SHIPS = [ink("bright_green", pointer * 3) for pointer in "A<V>"]
+_HURT = ink("bright_red", "XXX")
 ROCK, ICE = ink("yellow", "oo@"), ink("bright_cyan", "+++")
 MISSILE, _RIM = ink("bright_white", "***"), ink("blue", "'.:")
 _SPARK, _EMBER = cell("✶", "bright_yellow", "x"), cell("·", "red")
@@ -36,7 +38,8 @@ def cell_at(x: float, y: float) -> tuple[int, int]:
 
 
 def draw_ship(frame: Frame, ship: Ship, hurt: bool) -> None:
-    frame.cells.update(_ship(round(ship.bearing) % 360, HURT if hurt else SHIP))
+    bearing = round(ship.bearing) % 360
+    frame.cells.update(_ship(bearing, _HURT if hurt else SHIPS[round(bearing / 90) % 4]))
 
 
 def draw_meteorite(frame: Frame, meteorite: Meteorite) -> None:

@@ -12,9 +12,10 @@ from z8emu import Frame, Z8Error
 if TYPE_CHECKING:
     from game.shell.arcade import Arcade
 
-ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
-# Presses meant for the game that has just ended must not dismiss the result.
-_DEAF_SECONDS = 0.8
+ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
+# Presses meant for the game that has just ended must not dismiss the result, and nor must the
+# auto-repeat of a key that is still down.
+_DEAF_SECONDS, _REPEAT_GAP = 0.8, 0.12
 _REPEAT_AFTER, _REPEAT_RATE = 0.35, 12
 SAVE_SECONDS = 10
 
@@ -49,9 +50,11 @@ class GameOver(_AfterGame):
         notice(frame, game.notice_row, "red", "GAME OVER", *lines)
 
     def on_press(self, button: str) -> None:
-        if button != "middle" or self.board.time < self._listens_at:
+        if button != "middle":
             return
-        if self._ranks:
+        if self.board.time < self._listens_at:
+            self._listens_at = max(self._listens_at, self.board.time + _REPEAT_GAP)
+        elif self._ranks:
             self.arcade.show(Initials(self.arcade, self.game))
         else:
             self.arcade.go_home()
@@ -88,14 +91,16 @@ class Initials(_AfterGame):
         elif turn := (TURNS | {"down": -1, "up": 1}).get(key):
             self._turn(turn)
         elif len(key) == 1 and key.isascii() and key.upper() in ALPHABET:
+            # Typing replaces what is left of the last player's initials.
+            self.letters[self.cursor :] = " " * (len(self.letters) - self.cursor)
             self._set(key.upper())
             self.cursor = min(self.cursor + 1, len(self.letters) - 1)
         return key != "space"
 
     def draw(self, frame: Frame) -> None:
-        known = not self.table.problem
-        self._heading(frame, f"That is number {self.place} in the table" if known else "")
-        frame.centre(9, "Your initials")
+        place = "" if self.table.problem else f": number {self.place} in the table"
+        self._heading(frame, f"{self.game.score} points{place}")
+        frame.centre(9, f"Your initials: {''.join(self.letters)}")
         headline(frame, 10, "".join(self.letters), "yellow")
         frame.text(24 + 6 * self.cursor, 14, "▲▲▲▲▲", "bold")
         frame.centre(18, "Type them and press Enter, or use the buttons:")
@@ -130,7 +135,7 @@ class Ranking(_AfterGame):
         game, scores = self.game, self.board.scores
         name, difficulty = game.poster.name.lower(), game.difficulty.name.lower()
         try:
-            added = scores.add(name, self.arcade.initials, game.score, difficulty)
+            added = scores.add(name, self.arcade.initials.strip(), game.score, difficulty)
         except Z8Error as error:
             self._finish(f"NOT SAVED: {reason(error)}", "bold red")
             return

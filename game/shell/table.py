@@ -24,7 +24,7 @@ class Table:
         return 1 + sum(row.points >= points for row in self.rows)
 
     def draw(self, frame: Frame, x: int, y: int, places: int = PLACES, marked: int = 0) -> None:
-        """Each row is 17 columns wide."""
+        """Each row is 18 columns wide."""
         for place in range(1, places + 1):
             if place <= len(self.rows):
                 row = self.rows[place - 1]
@@ -32,4 +32,4 @@ class Table:
                 style = "bold reverse" if place == marked else "bold yellow" if place == 1 else ""
             else:
                 text, style = f"··· {'·':>9}", "bright_black"
-            frame.text(x, y + place - 1, f"{place:>2}  {text}", style)
+            frame.text(x, y + place - 1, f"{place:>2}  {text} ", style)

@@ -1,0 +1,89 @@
+"""Arkanoid levels that a user writes."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from game.arkanoid.level import load_levels, parse_level
+from tests.games.rig import started
+from z8emu import Board, Z8Error
+
+EMPTY = "." * 16
+LEVEL = f"; Mine\n{EMPTY}\n..rr..22..##..b.\n"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="0-my-wall.txt"):
+        (tmp_path / "arkanoid").mkdir(exist_ok=True)
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / "arkanoid" / name).write_bytes(data)
+
+    return save
+
+
+def test_a_users_level_is_played_in_the_order_of_its_file_name(tmp_path, save):
+    save(LEVEL)
+    board, _ = started("arkanoid", data_dir=tmp_path)
+    assert " My wall " in board.screen.text
+    assert "[_] [_]         [2] [2]         ### ###         [_]" in board.screen.text
+
+
+def test_a_users_level_replaces_ours_of_the_same_name(tmp_path, save):
+    save(LEVEL, "10-Sunrise.TXT")
+    levels = load_levels(tmp_path)
+    assert (len(levels), len(levels[0].bricks)) == (len(load_levels(None)), 7)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + LEVEL,
+        LEVEL.replace("\n", "\r\n"),
+        LEVEL.replace("\n", "\r"),
+        LEVEL.upper(),
+        LEVEL.replace("\n", " \t\n\n  "),
+        LEVEL.rstrip() + " ; the only row",
+        LEVEL.replace("Mine", "Søren's").encode("latin-1"),
+    ],
+)
+def test_a_level_reads_the_same_however_it_was_saved(tmp_path, save, content):
+    save(content)
+    assert load_levels(tmp_path)[0].bricks == parse_level(LEVEL, Path("clean")).bricks
+
+
+def test_other_files_in_the_folder_are_passed_over(tmp_path, save):
+    for name in "._mine.txt", "mine.txt~", "notes.md":
+        save("not a level", name)
+    assert load_levels(tmp_path) == load_levels(None)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LEVEL + "\n..x.............", r":5: 'x' is no brick"),
+        (LEVEL + "..\x1b[2J", r":4: '\\x1b' is no brick"),
+        (LEVEL + "rrr", ":4: a row has 16 characters, not 3"),
+        (LEVEL + f"{EMPTY}\n" * 12, ":15: a level has at most 13 rows"),
+        ("", ":1: the level has no brick to break"),
+        (f"{EMPTY}\n####............", ":2: the level has no brick to break"),
+        (".#r#...........r\n..#.............", ":1: steel walls in the brick in column 3"),
+        (";" * 20_000, ": a level is a plain file of at most 16384 bytes"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_level_names_its_file_and_line(tmp_path, save, content, message):
+    save(content)
+    with pytest.raises(Z8Error, match=r"0-my-wall\.txt" + message):
+        Board("arkanoid", data_dir=tmp_path)
+
+
+@given(st.text() | st.lists(st.text(".r3#", min_size=16, max_size=16)).map("\n".join))
+def test_any_text_is_a_level_or_a_clear_error(text):
+    try:
+        outcome = parse_level(text, Path("any.txt")).name
+    except Z8Error as error:
+        outcome = str(error).partition(":")[0]
+    assert outcome in ("Any", "any.txt")
