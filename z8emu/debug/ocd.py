@@ -47,6 +47,7 @@ class OnChipDebugger:
         self._counter = 0
         self._erased = False
         self._protected = self._protection_is_set()
+        self._gathered, self._wanted, self._within_command = bytearray(), 0, False
         self.reset_link()
 
     def reset_link(self) -> None:
@@ -174,17 +175,15 @@ class OnChipDebugger:
             for offset, value in enumerate(data):
                 self._write_register(address + offset & 0xFFF, value)
         elif command == Command.WRITE_PROGRAM and self._open:
-            self._firmware.debug.write_program(address, data[: FLASH_SIZE - address])
-            self._firmware.debug.write_program(0, data[FLASH_SIZE - address :])
+            self._firmware.debug.write_program(address, data)
 
     def _read(self, command: int, address: int, size: int) -> bytes:
         debug = self._firmware.debug
         if command == Command.READ_REGISTERS:
             return bytes(debug.read(address + offset & 0xFFF) for offset in range(size))
         if command == Command.READ_PROGRAM:
-            memory = debug.read_program(0, FLASH_SIZE)
-        else:
-            memory = (b"\xff" * _PART_NUMBER_AT + _PART_NUMBER).ljust(FLASH_SIZE, b"\xff")
+            return debug.read_program(address, size)
+        memory = (b"\xff" * _PART_NUMBER_AT + _PART_NUMBER).ljust(FLASH_SIZE, b"\xff")
         return (memory * 2)[address : address + size]
 
     def _write_register(self, address: int, value: int) -> None:

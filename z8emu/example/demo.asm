@@ -105,7 +105,7 @@ on_key: SCOPE
         CP      r0, #'\r'
         JR      NE, show
         LD      r0, #'\n'
-        JR      send
+        JP      send
 
 ; Shift the character in r0 onto the marquee, if the font has it.
 show:   SCOPE

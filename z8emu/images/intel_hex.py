@@ -2,7 +2,7 @@
 
 import re
 
-import bincopy
+import bincopy  # type: ignore[import-untyped]
 
 from z8emu.errors import ImageError
 from z8emu.images.image import FLASH_SIZE, VECTORS_END, Image, erased_flash

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from z8emu.errors import ImageError
 from z8emu.images.image import CType, Image, Line, Symbol, index_symbols
+from z8emu.isa.conditions import CONDITIONALS, Conditions
 from z8emu.isa.expressions import STRING, SourceError, parse_expression, string_bytes
 from z8emu.isa.layout import SPACES, Layout
 from z8emu.isa.names import REGISTERS, VECTORS
@@ -27,7 +28,6 @@ from z8emu.isa.table import Mode, encode
 
 _PASS_LIMIT = 40
 _FAULTS_SHOWN = 10
-_CONDITIONALS = ("IF", "IFDEF", "IFNDEF", "ELSE", "ENDIF")
 _CONSTANTS = ("EQU", "SET", "VAR")
 # These matter only to a linker or a listing.
 _IGNORED = ("XDEF", "XREF", "GLOBAL", "PUBLIC", "EXTERN", "CPU", "TITLE", "LIST", "NOLIST", "END")
@@ -42,13 +42,13 @@ class _Pass:
         self.lines: list[Line] = []
         self.too_far: set[int] = set()  # each JR, by index, that has to become a JP
         self._far = far
-        self._conditions: list[tuple[bool, Statement]] = []
+        self._conditions = Conditions()
         for self._index, self._statement in enumerate(statements):
             try:
                 self._assemble(self._statement)
             except SourceError as error:
                 self._fault(self._statement, str(error))
-        for _, opening in self._conditions:
+        for opening in self._conditions.unclosed():
             self._fault(opening, "this has no ENDIF")
 
     def _fault(self, statement: Statement, message: str) -> None:
@@ -56,9 +56,9 @@ class _Pass:
 
     def _assemble(self, statement: Statement) -> None:
         _, _, label, operation, operands, fault = statement
-        if operation in _CONDITIONALS:
-            self._conditional(operation, operands)
-        elif self._conditions and not self._conditions[-1][0]:
+        if operation in CONDITIONALS:
+            self._conditions.follow(statement, lambda: self._holds(operation, operands))
+        elif not self._conditions.active:
             return
         elif fault:
             raise SourceError(fault)
@@ -87,24 +87,11 @@ class _Pass:
             raise SourceError(f"{self._statement.operation} takes one operand")
         return operands[0]
 
-    def _conditional(self, operation: str, operands: tuple[str, ...]) -> None:
-        holds, opening = False, self._statement
-        if operation in ("ELSE", "ENDIF"):
-            if not self._conditions:
-                raise SourceError(f"{operation} has no IF")
-            holds, opening = self._conditions.pop()
-        if operation == "ENDIF":
-            return
-        enclosing = not self._conditions or self._conditions[-1][0]
-        self._conditions.append((False, opening))  # stays balanced if the condition is at fault
-        if enclosing and operation == "IF":
-            holds = bool(self._value(operands))
-        elif enclosing and operation != "ELSE":
-            name = self._single(operands)
-            holds = (name in self.layout.values or name in REGISTERS) == (operation == "IFDEF")
-        else:
-            holds = enclosing and not holds
-        self._conditions[-1] = (holds, opening)
+    def _holds(self, operation: str, operands: tuple[str, ...]) -> bool:
+        if operation == "IF":
+            return bool(self._value(operands))
+        name = self._single(operands)
+        return (name in self.layout.values or name in REGISTERS) == (operation == "IFDEF")
 
     def _label(self, name: str) -> None:
         segment = self.layout.segment
@@ -179,7 +166,7 @@ class _Pass:
 
     def _reserve(self, operands: tuple[str, ...]) -> None:
         size = self._value(operands)
-        self._mark_variable(size, size if size in (2, 4) else 1)
+        self._mark_variable(size, 2 if size == 2 else 1)
         self.layout.advance(size)
 
     def _address(self, text: str, space: str) -> int:
@@ -241,7 +228,7 @@ _DIRECTIVES: dict[str, Callable[[_Pass, tuple[str, ...]], None]] = {
     "SEGMENT": _Pass._segment,
     "SCOPE": _Pass._scope,
 }
-_OPERATIONS = {*MNEMONICS, *_DIRECTIVES, *_CONDITIONALS, *_CONSTANTS, *_IGNORED}
+_OPERATIONS = {*MNEMONICS, *_DIRECTIVES, *CONDITIONALS, *_CONSTANTS, *_IGNORED}
 
 
 def _settle(statements: list[Statement], path: Path) -> _Pass:

@@ -27,12 +27,6 @@ class _Item(NamedTuple):
     size: int
 
 
-def _target(decoded: Decoded) -> int | None:
-    operands = decoded.instruction.operands
-    jumps = operands and operands[-1].mode in (Mode.DIRECT, Mode.RELATIVE)
-    return decoded.values[-1] if jumps else None
-
-
 def _falls_through(decoded: Decoded) -> bool:
     mnemonic, operands = decoded.instruction.mnemonic, decoded.instruction.operands
     if mnemonic in ("JP", "JR"):
@@ -57,7 +51,7 @@ def _reachable(image: Image) -> set[int]:
             found.add(address)
             if _falls_through(decoded):
                 pending.append(address + decoded.instruction.length)
-            if (target := _target(decoded)) is not None:
+            if (target := decoded.target) is not None:
                 pending.append(target)
     return found
 
@@ -113,7 +107,7 @@ def _labels(flash: bytes, items: list[_Item], known: Names) -> dict[int, str]:
     targets = {_word(flash, item.address) for item in items if item.kind == "vector"}
     for item in items:
         decoded = decode(flash, item.address) if item.kind == "code" else None
-        if decoded and (target := _target(decoded)) is not None:
+        if decoded and (target := decoded.target) is not None:
             targets.add(target)
     return {
         address: known.flash.get(address) or f"L_{address:04X}"

@@ -75,7 +75,7 @@ class Source:
     def _split(self, line: str) -> tuple[str, str, tuple[str, ...]]:
         if len(line) > _WIDTH_LIMIT:
             raise SourceError(f"the line is over {_WIDTH_LIMIT} characters long")
-        code = _CODE.findall(line)[0] if ";" in line else line
+        code: str = _CODE.findall(line)[0] if ";" in line else line
         label = ""
         if ":" in code and (match := _LABEL.match(code)):
             label, code = match[1], code[match.end() :]

@@ -70,6 +70,12 @@ class Decoded(NamedTuple):
     values: tuple[int, ...]  # one for each operand; a RELATIVE one is the target's address
     displacement: int  # signed; zero without an indexed operand
 
+    @property
+    def target(self) -> int | None:
+        """Where it jumps or calls, if the instruction itself says."""
+        modes = [operand.mode for operand in self.instruction.operands]
+        return self.values[-1] if Mode.DIRECT in modes or Mode.RELATIVE in modes else None
+
 
 # (operands, pattern, execute cycles)
 _Form = tuple[str, str, int]
