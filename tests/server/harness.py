@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from terminal_client.screen import Screen
+from terminal_client.telnet import TelnetClient
 from z8emu.server.control_client import ControlClient
 
 Z8EMU = [sys.executable, "-m", "z8emu"]
@@ -132,8 +133,6 @@ class Client:
 
 def telnet(server, label="telnet", terminal="xterm", size=(80, 24)):
     """A client that negotiates as a Telnet program does."""
-    from terminal_client.telnet import TelnetClient
-
     codec = TelnetClient(terminal, size)
 
     def decode(data):

@@ -1,0 +1,79 @@
+"""The station and the pacer, on a clock that the test owns."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from z8emu import Program
+from z8emu.board.loader import Cartridge
+from z8emu.clock import CLOCK_HZ
+from z8emu.server.hall import Hall, Setup
+
+
+class LateLoop:
+    """Every timer fires 2 ms late."""
+
+    def __init__(self):
+        self.now, self.timer = 100.0, None
+
+    def time(self):
+        return self.now
+
+    def call_at(self, when, callback):
+        self.timer = when, callback
+        return SimpleNamespace(cancel=lambda: None)
+
+    def run(self, seconds):
+        end = self.now + seconds
+        while self.timer and self.timer[0] <= end:
+            (when, callback), self.timer = self.timer, None
+            self.now = max(self.now, when) + 0.002
+            callback()
+
+
+class Counter(Program):
+    runs_alone = True
+
+    def start(self):
+        self.steps = 0
+
+    def step(self):
+        self.steps += 1
+
+
+def start(program):
+    loop, log = LateLoop(), []
+    station = Hall(Setup(Cartridge(program)), loop, log.append).local_board()
+    station.power_up()
+    return loop, station, log
+
+
+def test_late_timers_do_not_add_up_over_ten_minutes():
+    loop, station, log = start(Counter)
+    loop.run(600)
+    assert station.machine.program.steps == pytest.approx(600 * Counter.rate, abs=1)
+    assert not log
+
+
+def test_firmware_keeps_the_clock_under_late_timers():
+    loop, station, _ = start("demo")
+    began = loop.now
+    loop.run(20)
+    assert station.machine.now / CLOCK_HZ == pytest.approx(loop.now - began, abs=0.001)
+
+
+def test_a_host_that_is_too_slow_reports_its_real_speed_once():
+    class Heavy(Counter):
+        def step(self):
+            loop.now += 2 / self.rate
+
+    loop, _, log = start(Heavy)
+    loop.run(60)
+    (message,) = log
+    assert "cannot keep up" in message
+    assert 45 <= int(message.split("at ")[1].split("%")[0]) <= 50
+
+
+def test_a_board_at_rest_sets_no_timer():
+    loop, _, _ = start("gwardar")
+    assert loop.timer is None
