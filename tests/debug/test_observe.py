@@ -59,9 +59,8 @@ go:     NOP
         LDC @rr2, r0
         JR go""")
     observed(image, 3000, trace=tmp_path / "t")
-    at_go = [
-        line.split()[3] for line in (tmp_path / "t").read_text().splitlines() if " 0038 " in line
-    ]
+    lines = (tmp_path / "t").read_text().splitlines()
+    at_go = [line.split()[3] for line in lines if " 0038 " in line]
     assert at_go[:2] == ["NOP", "INC"]
 
 

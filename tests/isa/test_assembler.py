@@ -197,6 +197,13 @@ def test_a_size_that_depends_on_itself_is_refused():
     assert "never settle" in faults("DS last - $ + 1\nlast: NOP")
 
 
+def test_macros_cannot_expand_without_limit():
+    levels = "".join(f"m{n + 1}: MACRO\n" + f"m{n}\n" * 9 + "ENDMACRO\n" for n in range(12))
+    assert "expands to over" in faults(
+        "m0: MACRO\n; " + "x" * 1900 + "\nENDMACRO\n" + levels + "m12"
+    )
+
+
 def test_source_carries_its_labels_and_lines():
     image = assemble("one: NOP\n\n$local: NOP\ntwo: RET\ntext: DB 1, 2, 3")
     places = [image.describe(address) for address in (0x39, 0x3A, 0x3C)]

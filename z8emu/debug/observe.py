@@ -3,13 +3,13 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from terminal_client.text import printable
 from z8emu.errors import Z8Error
-from z8emu.images.image import FLASH_SIZE, Image
+from z8emu.images import FLASH_SIZE, SUFFIXES, Image
 
 if TYPE_CHECKING:
     from z8emu.firmware import Firmware
@@ -95,23 +95,19 @@ def observe(
             stack.callback(drain)
             debug.profile = {} if profile else None
             yield drain
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        files = error.filename or " or ".join(str(path) for path in (trace, vcd) if path)
+        raise Z8Error(f"cannot write {files or 'the output'}: {error.strerror}") from None
     finally:
         if debug.profile is not None:
             print(profile_table(debug.profile, firmware.image), file=sys.stderr)
         debug.trace = debug.log = debug.profile = None
 
 
-@contextmanager
-def _create(path: Path) -> Iterator[TextIO]:
-    from z8emu.images import SUFFIXES
-
+def _create(path: Path) -> AbstractContextManager[TextIO]:
     # `--trace game.lod` is a likely slip by someone who takes the option for a switch.
     if path.suffix.lower() in SUFFIXES:
         raise Z8Error(f"{path} is named like firmware, so it will not be overwritten")
-    try:
-        with path.open("w", encoding="utf-8") as file:
-            yield file
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise Z8Error(f"cannot write {path}: {error.strerror}") from None
+    return nullcontext(sys.stdout) if str(path) == "-" else path.open("w", encoding="utf-8")

@@ -1,5 +1,6 @@
 """The debugger's prompt: reading commands from a person or a pipe, and keeping time."""
 
+import os
 import signal
 import sys
 import time
@@ -130,15 +131,17 @@ class Prompt:
         except Usage:
             raise Z8Error("usage: " + " ".join(self._usage(name).split())) from None
         finally:
-            signal.signal(signal.SIGINT, before)
             self._exchange()
             self._say(self._target.notices)
             self._target.notices.clear()
+            signal.signal(signal.SIGINT, before)
         if self._interrupted and not self._interactive:
             raise KeyboardInterrupt
 
     def _interrupt(self, number: int, frame: object) -> None:
         self._interrupted = True
+        if self._interactive:
+            os.write(sys.stdout.fileno(), b"\r")  # over the ^C that the terminal echoes
 
     def _say(self, lines: Lines) -> None:
         for line in lines:

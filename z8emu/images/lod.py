@@ -13,6 +13,7 @@ from z8emu.images.lod_debug import DebugInfo
 from z8emu.images.records import Reader, letter
 
 _SECTIONS, _PUBLICS, _DEBUG, _DATA, _TRAILER, _END = range(2, 8)
+_REGISTER_FILE_SIZE = 0x1000
 _BYTE_ADDRESSED = b"\xec\x08\x01"
 
 _T = TypeVar("_T")
@@ -96,6 +97,10 @@ def _publics(reader: Reader) -> Iterator[Symbol]:
             raise reader.damaged()
 
 
+def _is_address(symbol: Symbol) -> bool:
+    return symbol.address < (FLASH_SIZE if symbol.in_flash else _REGISTER_FILE_SIZE)
+
+
 def read_lod(data: bytes) -> Image:
     if data[0] != records.MODULE:
         raise ImageError(f"not a ZDS II .lod file: it starts with {data[:16]!r}")
@@ -122,4 +127,6 @@ def read_lod(data: bytes) -> Image:
     # What the debug part describes is known by its C name, and its public twin is dropped.
     described = {("_" + symbol.name, symbol.address) for symbol in debug.symbols}
     others = [symbol for symbol in publics if (symbol.name, symbol.address) not in described]
-    return Image(flash, index_symbols(debug.symbols + others), tuple(sorted(debug.lines)))
+    symbols = [symbol for symbol in debug.symbols + others if _is_address(symbol)]
+    lines = sorted(line for line in debug.lines if line.address < FLASH_SIZE)
+    return Image(flash, index_symbols(symbols), tuple(lines))

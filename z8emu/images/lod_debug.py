@@ -24,6 +24,8 @@ _SCALARS = {
     7: CType("float", 4),
 }
 _DIMENSION_LIMIT = 12
+# The small memory model lays its frames out differently, so their variables are left out.
+_SMALL_MODEL_STARTUP = "startups.asm"
 
 
 class _Step:
@@ -44,6 +46,7 @@ class DebugInfo:
         self._attributes: list[int] = []
         self._function: Symbol | None = None
         self._locals: list[Local] = []
+        self._small_model = False
         while reader.more():
             record = reader.byte()
             if record == records.ASSIGN:
@@ -54,7 +57,8 @@ class DebugInfo:
                 reader.number()
                 self._name, self._attributes = reader.name(), []
             elif record == records.TYPE:
-                self._add_step(*reader.numbers()[::2][:2])
+                code, _, item, *_ = reader.numbers()
+                self._add_step(code, item)
             elif record == records.BLOCK:
                 kind, _ = reader.number(), reader.number()
                 self._open(kind, reader.name(), reader.numbers())
@@ -70,6 +74,7 @@ class DebugInfo:
         elif kind in (_MODULE, _LINES, _ASSEMBLY):
             name = PureWindowsPath(name).name
             self._file = name.lower() if name.isupper() else name
+            self._small_model |= self._file == _SMALL_MODEL_STARTUP
         elif kind == _TYPES:
             self._types = {}
 
@@ -81,7 +86,7 @@ class DebugInfo:
 
     def _describe(self, attributes: list[int]) -> None:
         self._attributes = attributes
-        if attributes[1] in (_AUTO, _PARAMETER):
+        if attributes[1] in (_AUTO, _PARAMETER) and not self._small_model:
             offset = ((attributes[2] & 0xFFFF) ^ 0x8000) - 0x8000
             self._locals.append(Local(self._name, self._type(attributes[0]), "frame", offset))
         elif attributes[1] in (_REGISTER, _REGISTER_PARAMETER) and 1 <= attributes[2] <= 24:

@@ -26,7 +26,8 @@ from z8emu.isa.operands import (
 from z8emu.isa.source import Source, Statement
 from z8emu.isa.table import Mode, encode
 
-_PASS_LIMIT = 40
+# Passes, and statements over all of them.
+_PASS_LIMIT, _WORK_LIMIT = 100, 1_000_000
 _FAULTS_SHOWN = 10
 _CONSTANTS = ("EQU", "SET", "VAR")
 # These matter only to a linker or a listing.
@@ -233,7 +234,7 @@ _OPERATIONS = {*MNEMONICS, *_DIRECTIVES, *CONDITIONALS, *_CONSTANTS, *_IGNORED}
 
 def _settle(statements: list[Statement], path: Path) -> _Pass:
     layout, far = None, set[int]()
-    for _ in range(_PASS_LIMIT):
+    for _ in range(min(_PASS_LIMIT, _WORK_LIMIT // (len(statements) + 1))):
         result = _Pass(statements, layout, far)
         layout = result.layout
         if layout.settled():

@@ -1,6 +1,7 @@
 """What one pass of the assembler builds: segments, the names in them, and the flash."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from z8emu.images.image import FLASH_SIZE, VECTORS_END, erased_flash
 from z8emu.isa.expressions import SourceError
@@ -85,8 +86,12 @@ class Layout:
                 return known[key]
         if name.upper() in REGISTERS:
             return REGISTERS[name.upper()]
-        others = [other for other in self._earlier_values if other.lower() == name.lower()]
-        raise SourceError(f"{name} is not defined" + (f", but {others[0]} is" if others else ""))
+        other = self._spellings.get(name.lower())
+        raise SourceError(f"{name} is not defined" + (f", but {other} is" if other else ""))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self._earlier_values}
 
     def advance(self, size: int) -> None:
         segment = self.segment

@@ -98,7 +98,7 @@ def _no_form(mnemonic: str) -> SourceError:
     return SourceError(f"wrong operands: {mnemonic} takes {' or '.join(notations)}")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1 << 16)  # every instruction of a full flash, from one pass to the next
 def parse_instruction(mnemonic: str, texts: tuple[str, ...]) -> Written:
     arguments = []
     if mnemonic in SHORTHANDS:

@@ -19,6 +19,7 @@ _MACRO_ENDS = ("ENDMACRO", "ENDMAC", "MACEND", "ENDM")
 _DEPTH_LIMIT = 16
 _LINE_LIMIT = 200_000
 _WIDTH_LIMIT = 2_000
+_EXPANDED_LIMIT = 16 << 20
 
 
 class Statement(NamedTuple):
@@ -51,18 +52,18 @@ class Source:
         self._macros: dict[str, _Macro] = {}
         self._register_names: dict[str, str] = {}
         self._path = path
-        self._lines_read = 0
+        self._lines_read = self._size = 0
         self._read_file(text, path, 0)
 
     def _read_file(self, text: str, path: Path, depth: int) -> None:
+        self._count(text)
         self.texts[path.name] = text
         self._read(enumerate(text.split("\n"), 1), path, depth)
 
     def _read(self, lines: Iterator[tuple[int, str]], path: Path, depth: int) -> None:
         for number, line in lines:
             self._lines_read += 1
-            if self._lines_read > _LINE_LIMIT:
-                raise ImageError(f"{self._path} expands to over {_LINE_LIMIT:,} lines")
+            self._count(line)
             try:
                 statement = Statement(path, number, *self._split(line))
                 if statement.operation == "END":
@@ -71,6 +72,12 @@ class Source:
                 self._add(statement, lines, depth)
             except SourceError as error:
                 self.statements.append(Statement(path, number, "", "", (), str(error)))
+
+    def _count(self, text: str) -> None:
+        self._size += len(text)
+        if self._lines_read > _LINE_LIMIT or self._size > _EXPANDED_LIMIT:
+            limits = f"{_LINE_LIMIT:,} lines or {_EXPANDED_LIMIT >> 20} MB"
+            raise ImageError(f"{self._path} expands to over {limits}")
 
     def _split(self, line: str) -> tuple[str, str, tuple[str, ...]]:
         if len(line) > _WIDTH_LIMIT:
