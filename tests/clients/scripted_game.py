@@ -1,0 +1,47 @@
+"""One game of Gwardar, played by keys alone, and checked against a board with no wire at all."""
+
+import re
+
+from z8emu import Board
+
+SERVE_OPTIONS = ("gwardar", "--seed=1", "--ascii")
+LEFT, RIGHT = "\x1b[D", "\x1bOC"
+
+
+def _colours(screen):
+    """minicom spells out the default colours as white on black."""
+    return {
+        (x, y): (
+            cell.fg.replace("default", "white"),
+            cell.bg.replace("default", "black"),
+            cell.bold,
+        )
+        for y in range(24)
+        for x, cell in screen.row(y).items()
+        if cell.data != " "
+    }
+
+
+def play(terminal):
+    reference = Board("gwardar", seed=1)
+    reference.send("\r")
+    reference.run(1)
+    reference.send(LEFT)
+    reference.expect("\n|=")
+    reference.run(1)
+
+    terminal.expect_screen("Press Space")
+    terminal.send("\r")  # If this counted twice, it would serve as well.
+    terminal.expect_screen("SCORE")
+    terminal.send(LEFT)
+    terminal.expect_screen(re.compile(r"\A" + re.escape(reference.screen.text)))
+    assert _colours(terminal.screen) == _colours(reference.screen)
+
+    terminal.send(RIGHT)
+    terminal.expect_screen(re.compile(r"^\| +=", re.MULTILINE))
+    terminal.send(" ")
+    terminal.expect_screen(re.compile(r"^\|.*o", re.MULTILINE))
+    terminal.send("p")
+    terminal.expect_screen("PAUSED")
+    terminal.send("q")
+    terminal.expect_screen("Press Space")
