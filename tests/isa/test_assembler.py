@@ -68,6 +68,7 @@ def test_an_instruction_takes_its_shortest_encoding(source, expected):
     ("expression", "value"),
     [
         ("%1F + 1Fh + 0x1f", 93),
+        ("FFh - 1_00", 155),
         ("101b + 0b11 + 17o + 010", 33),
         ("2 + 3 * 4 - 1", 13),
         ("1 << 2 + 1 | 1", 9),
@@ -130,6 +131,14 @@ def test_conditionals_nest_and_hide_faults():
     assert code(source + "\n.ifndef off\nDB 3\n.endif\nEND\nDB 4") == "01 03"
 
 
+def test_only_the_first_branch_that_holds_is_taken():
+    assert code("IF 0\nDB 1\nELSEIF 2 = 2\nDB 2\nELIF 1\nDB 3\nELSE\nDB 4\nENDIF") == "02"
+
+
+def test_a_label_at_the_start_of_a_line_needs_no_colon():
+    assert code("each DB 1\nalone ; note: used\n$$\nDB each, alone, $B") == "01 38 39 39"
+
+
 def test_a_macro_gets_its_operands_and_fresh_local_labels():
     source = "n EQU r4\nwait: MACRO reg, count\nLD reg, #count\n$a: DJNZ reg, $a\nENDMACRO\n"
     assert code(source + "wait r1, 5\nWAIT n, 6") == "1C 05 1A FE 4C 06 4A FE"
@@ -167,7 +176,8 @@ def test_includes_are_found_beside_the_source_and_name_their_own_faults(tmp_path
         ('DB "open', "closing quote"),
         ("DB (1", "')' is missing"),
         ("DB " + "(" * 900, "too long"),
-        ("DB FFh", "FFh is not defined"),
+        ("retx", "unknown instruction 'retx'"),
+        ('ERROR "too fast"', ": too fast"),
         ("BLKB 1 << 40", "cannot have"),
         ("DS %FFFF", "ROM is full"),
         ("ORG %10000", "outside ROM"),

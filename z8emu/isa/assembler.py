@@ -31,7 +31,10 @@ _PASS_LIMIT, _WORK_LIMIT = 100, 1_000_000
 _FAULTS_SHOWN = 10
 _CONSTANTS = ("EQU", "SET", "VAR")
 # These matter only to a linker or a listing.
-_IGNORED = ("XDEF", "XREF", "GLOBAL", "PUBLIC", "EXTERN", "CPU", "TITLE", "LIST", "NOLIST", "END")
+_IGNORED = (
+    *("XDEF", "XREF", "GLOBAL", "PUBLIC", "EXTERN", "FRAME", "FCALL"),
+    *("CPU", "TITLE", "LIST", "NOLIST", "WARNING"),
+)
 _STRING = re.compile(STRING)
 
 
@@ -89,7 +92,7 @@ class _Pass:
         return operands[0]
 
     def _holds(self, operation: str, operands: tuple[str, ...]) -> bool:
-        if operation == "IF":
+        if not operation.endswith("DEF"):
             return bool(self._value(operands))
         name = self._single(operands)
         return (name in self.layout.values or name in REGISTERS) == (operation == "IFDEF")
@@ -212,6 +215,9 @@ class _Pass:
     def _scope(self, operands: tuple[str, ...]) -> None:
         self.layout.scope += 1
 
+    def _error(self, operands: tuple[str, ...]) -> None:
+        raise SourceError(", ".join(operands).strip('"') or "ERROR")
+
 
 _DIRECTIVES: dict[str, Callable[[_Pass, tuple[str, ...]], None]] = {
     **dict.fromkeys(("DB", "BYTE", "ASCII"), _Pass._data),
@@ -228,6 +234,7 @@ _DIRECTIVES: dict[str, Callable[[_Pass, tuple[str, ...]], None]] = {
     "DEFINE": _Pass._define_segment,
     "SEGMENT": _Pass._segment,
     "SCOPE": _Pass._scope,
+    "ERROR": _Pass._error,
 }
 _OPERATIONS = {*MNEMONICS, *_DIRECTIVES, *CONDITIONALS, *_CONSTANTS, *_IGNORED}
 

@@ -1,33 +1,42 @@
-"""Conditional assembly: IF, ELSE and ENDIF, nested."""
+"""Conditional assembly: IF, ELSEIF, ELSE and ENDIF, nested."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from z8emu.isa.expressions import SourceError
 from z8emu.isa.source import Statement
 
-CONDITIONALS = ("IF", "IFDEF", "IFNDEF", "ELSE", "ENDIF")
+CONDITIONALS = ("IF", "IFDEF", "IFNDEF", "ELSEIF", "ELIF", "ELSE", "ENDIF")
+
+
+@dataclass
+class _Block:
+    opening: Statement
+    settled: bool  # no later branch can be taken
+    active: bool = False
 
 
 class Conditions:
     def __init__(self) -> None:
-        self._open: list[tuple[bool, Statement]] = []
+        self._open: list[_Block] = []
 
     @property
     def active(self) -> bool:
         """Whether statements here are to be assembled."""
-        return not self._open or self._open[-1][0]
+        return not self._open or self._open[-1].active
 
     def unclosed(self) -> list[Statement]:
-        return [opening for _, opening in self._open]
+        return [block.opening for block in self._open]
 
     def follow(self, statement: Statement, holds: Callable[[], bool]) -> None:
-        if statement.operation.startswith("IF"):
-            enclosing = self.active
-            self._open.append((False, statement))  # stays balanced if the condition is at fault
-            self._open[-1] = (enclosing and holds(), statement)
+        operation = statement.operation
+        if operation.startswith("IF"):
+            self._open.append(_Block(statement, settled=not self.active))
         elif not self._open:
-            raise SourceError(f"{statement.operation} has no IF")
-        else:
-            held, opening = self._open.pop()
-            if statement.operation == "ELSE":
-                self._open.append((self.active and not held, opening))
+            raise SourceError(f"{operation} has no IF")
+        if operation == "ENDIF":
+            self._open.pop()
+            return
+        block = self._open[-1]
+        block.active = not block.settled and (operation == "ELSE" or holds())
+        block.settled |= block.active

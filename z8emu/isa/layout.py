@@ -1,5 +1,6 @@
 """What one pass of the assembler builds: segments, the names in them, and the flash."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,9 @@ from z8emu.isa.names import REGISTERS
 # Where each address space's first segment goes, and where the space ends. RDATA leaves out
 # two groups of working registers, and the addresses that an 8-bit operand cannot name.
 SPACES = {"ROM": (VECTORS_END, FLASH_SIZE), "RDATA": (0x20, 0xE0), "EDATA": (0x100, 0xE00)}
+
+# Zilog's assembler takes FFh without a leading zero, unless something has that name.
+_HEX_NAME = re.compile(r"[0-9A-F]{1,8}H", re.IGNORECASE)
 
 _STANDARD_SEGMENTS = {
     "CODE": "ROM",
@@ -86,6 +90,8 @@ class Layout:
                 return known[key]
         if name.upper() in REGISTERS:
             return REGISTERS[name.upper()]
+        if _HEX_NAME.fullmatch(name):
+            return int(name[:-1], 16)
         other = self._spellings.get(name.lower())
         raise SourceError(f"{name} is not defined" + (f", but {other} is" if other else ""))
 

@@ -48,12 +48,23 @@ class Source:
     def __init__(self, text: str, path: Path, operations: Collection[str]) -> None:
         self.statements: list[Statement] = []
         self.texts: dict[str, str] = {}
-        self._operations = {*operations, "INCLUDE", "MACRO"}
+        self._operations = {*operations, "INCLUDE", "MACRO", "END"}
         self._macros: dict[str, _Macro] = {}
         self._register_names: dict[str, str] = {}
         self._path = path
         self._lines_read = self._size = 0
+        self._bare_words: list[int] = []
         self._read_file(text, path, 0)
+        self._refuse_unused_bare_words()
+
+    def _refuse_unused_bare_words(self) -> None:
+        """A word alone at the start of a line is a label, unless it is a mistyped instruction."""
+        operands = (text for statement in self.statements for text in statement.operands)
+        used = {"$$", *_WORD.findall(" ".join(operands))} if self._bare_words else set()
+        for index in self._bare_words:
+            if (word := self.statements[index].label) not in used:
+                fault = f"unknown instruction {word[:20]!r}"
+                self.statements[index] = self.statements[index]._replace(fault=fault)
 
     def _read_file(self, text: str, path: Path, depth: int) -> None:
         self._count(text)
@@ -69,6 +80,8 @@ class Source:
                 if statement.operation == "END":
                     self.statements.append(statement._replace(operation=""))
                     return
+                if statement.label and not statement.operation and ":" not in line.split(";")[0]:
+                    self._bare_words.append(len(self.statements))
                 self._add(statement, lines, depth)
             except SourceError as error:
                 self.statements.append(Statement(path, number, "", "", (), str(error)))
@@ -88,7 +101,8 @@ class Source:
             label, code = match[1], code[match.end() :]
         word, rest, *_ = *code.split(None, 1), "", ""
         second, remainder, *_ = *rest.split(None, 1), "", ""
-        if not label and _operation(second) in self._operations and re.fullmatch(NAME, word):
+        follows = not second or _operation(second) in self._operations
+        if not label and follows and re.fullmatch(NAME, word):
             # Without a colon a label must start the line, unless it names a constant.
             constant = remainder and _operation(second) in ("EQU", "SET", "VAR")
             free = _operation(word) not in self._operations or _operation(second) == "EQU"
