@@ -7,7 +7,7 @@ from z8emu.errors import ExpectTimeout, FirmwareCrash, ImageError, Z8Error
 from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
-from z8emu.scores import Scores
+from z8emu.scores import Score, Scores
 
 __all__ = [
     "Board",
@@ -21,6 +21,7 @@ __all__ = [
     "Marquee",
     "Picture",
     "Program",
+    "Score",
     "Scores",
     "Snapshot",
     "Z8Error",

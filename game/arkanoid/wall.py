@@ -57,7 +57,7 @@ class Wall:
 
     def draw(self, frame: Frame) -> None:
         for slot, kind in self.bricks.items():
-            frame.cells.update(_picture(slot, kind))
+            frame.stamp(_picture(slot, kind))
 
     def _solid(self, column: int, row: int) -> Slot | None:
         slot = slot_at(column, row)

@@ -10,7 +10,7 @@ from game.gwardar.snake import HISTORY, Outcome, Snake
 from game.shell.game import Difficulty, Pilot, Poster
 from z8emu import Devices, Frame, cell
 
-FOODS, FIRST_LENGTH, EXTRA_LIFE_AT = 5, 4, 30
+FIRST_LENGTH, EXTRA_LIFE_AT = 4, 30
 _SPEED_UP, _TOP_RATE = 1.15, 40
 # In ASCII, head and body share a style, so that a step on a slow line needs no change of colour.
 _HEAD = cell("◉", "bold bright_yellow", cell("@", "bold green"))
@@ -83,7 +83,7 @@ class GwardarGame(Rally):
     def _lay_table(self) -> None:
         self.snake = Snake(self.ball, FIRST_LENGTH)
         self.food: list[Block] = []
-        while len(self.food) < FOODS:
+        while len(self.food) < (10, 8, 6)[self.difficulty]:
             self.food.append(self._free_block())
 
     def _free_block(self) -> Block:

@@ -27,7 +27,7 @@ def ink(colour: str, plain: str) -> Ink:
 # By the quarter of the rim that it is on, since in ASCII only its letter shows where it points.
 SHIPS = [ink("bright_green", pointer * 3) for pointer in "A<V>"]
 _HURT = ink("bright_red", "XXX")
-ROCK, ICE = ink("yellow", "oo@"), ink("bright_cyan", "+++")
+ROCK, ICE = ink("yellow", "ooO"), ink("bright_cyan", "+++")
 MISSILE, _RIM = ink("bright_white", "***"), ink("blue", "'.:")
 _SPARK, _EMBER = cell("✶", "bright_yellow", "x"), cell("·", "red")
 
@@ -39,13 +39,13 @@ def cell_at(x: float, y: float) -> tuple[int, int]:
 
 def draw_ship(frame: Frame, ship: Ship, hurt: bool) -> None:
     bearing = round(ship.bearing) % 360
-    frame.cells.update(_ship(bearing, _HURT if hurt else SHIPS[round(bearing / 90) % 4]))
+    frame.stamp(_ship(bearing, _HURT if hurt else SHIPS[round(bearing / 90) % 4]))
 
 
 def draw_meteorite(frame: Frame, meteorite: Meteorite) -> None:
     (x, y), pixels = meteorite.position, max(round(meteorite.size[0] / PIXEL), 1)
     inset = (pixels - 1) * PIXEL / 2
-    frame.cells.update(_ball(_pixel(x - inset, y - inset), pixels, meteorite.icy))
+    frame.stamp(_ball(_pixel(x - inset, y - inset), pixels, meteorite.icy))
 
 
 def draw_missile(frame: Frame, missile: Missile) -> None:
@@ -68,8 +68,8 @@ def sky() -> Picture:
     for bearing in range(0, 360, 20):
         star = point(bearing + stars.uniform(0, 15), stars.uniform(3 * CORE, RADIUS - 15))
         frame.put(*cell_at(*star), cell("·", "bright_black", " "))
-    frame.cells.update(_paint(_ring(RADIUS - PIXEL, RADIUS), _RIM))
-    frame.cells.update(_paint(_ring(PIXEL, CORE), ink("magenta", "...")))
+    frame.stamp(_paint(_ring(RADIUS - PIXEL, RADIUS), _RIM))
+    frame.stamp(_paint(_ring(PIXEL, CORE), ink("magenta", "...")))
     return frame.freeze()
 
 
@@ -120,6 +120,6 @@ def _ship(bearing: int, cells: Ink) -> Picture:
     for pixel in _square(left, top, 9):
         dx, dy = _middle(pixel)[0] - x, _middle(pixel)[1] - y
         from_nose, aside = dx * out_x + dy * out_y + length / 2, abs(dx * out_y - dy * out_x)
-        if aside <= from_nose * width / length / 2 + 2 and 0 <= from_nose <= length - 6 + aside / 2:
+        if aside <= from_nose * width / length / 2 + 1 and 0 <= from_nose <= length - 6 + aside / 2:
             pixels.append(pixel)
     return _paint(pixels, cells)

@@ -245,7 +245,7 @@ def test_length_fifty_wins_the_round_and_the_next_is_faster():
     rate = game.rate
     assert fly(game, lambda game: game.round == 2, limit=50)
     assert game.rate > rate
-    assert (game.snake.length, len(set(game.food))) == (4, 5)
+    assert (game.snake.length, len(set(game.food))) == (4, 8)
 
 
 def test_the_automatic_player_reaches_length_fifty_on_most_seeds():
