@@ -1,5 +1,9 @@
-"""How fast the games run headless, and what they ask of the serial line."""
+"""How fast the games run headless, what they ask of the line, and how ncurses compares."""
 
+import curses
+import multiprocessing
+import os
+import tempfile
 import time
 
 from game.gwardar.snake import HISTORY
@@ -8,6 +12,7 @@ from z8emu import Board, Frame
 
 GAMES = ["gwardar", "reflexball", "arkanoid", "orbit"]
 SECONDS, SEED = 120, 11
+COLOURS = ["default", "black", "red", "green", "brown", "blue", "magenta", "cyan", "white"]
 
 
 class Recorder(Board):
@@ -35,9 +40,9 @@ def started(name, kind=Board, **options):
     return board
 
 
-def times_real_time(name):
+def times_real_time(name, seconds):
     recorder = started(name, Recorder)
-    autoplay(recorder, SECONDS)
+    autoplay(recorder, seconds)
     times = []
     for _ in range(5):
         board, start = started(name), time.process_time()
@@ -47,7 +52,7 @@ def times_real_time(name):
         board.run(recorder.time - board.time)
         times.append(time.process_time() - start)
         assert current_game(board).score == current_game(recorder).score
-    return SECONDS / min(times)
+    return seconds / min(times)
 
 
 def line_use(name, **options):
@@ -55,6 +60,48 @@ def line_use(name, **options):
     before = board.skipped_frames
     autoplay(board, SECONDS)
     return f"{len(board.read()) / SECONDS:4.0f} B/s, {board.skipped_frames - before:4} skipped"
+
+
+def share_of_ncurses_bytes(name):
+    """Our bytes for a stretch of play, over what ncurses sends to an xterm for the same frames."""
+    # On so fast a line, each frame has arrived whole before the next step.
+    board, frames = started(name, baud=4_000_000), []
+    board.run(0.5 / current_game(board).rate)
+
+    def note_frame(_):
+        rows = map(board.screen.row, range(24))
+        frames.append([(y, x, row[x]) for y, row in enumerate(rows) for x in row])
+
+    autoplay(board, SECONDS / 4, note_frame)
+    note_frame(None)
+    with tempfile.TemporaryFile() as output:
+        child = multiprocessing.get_context("fork").Process(target=replay, args=(frames, output))
+        child.start()
+        child.join()
+        assert child.exitcode == 0
+        return len(board.read()) / output.tell()
+
+
+def replay(frames, output):
+    """Draw the frames with ncurses. The first is left out of the count, as it is out of ours."""
+    os.dup2(output.fileno(), 1)
+    os.environ.update(TERM="xterm", LINES="24", COLUMNS="80")
+    window, pairs = curses.initscr(), [("default", "default")]
+    curses.start_color()
+    curses.use_default_colors()
+    window.leaveok(True)
+    for frame in frames:
+        window.erase()
+        for y, x, cell in frame:
+            if (pair := (cell.fg, cell.bg)) not in pairs:
+                curses.init_pair(len(pairs), *(COLOURS.index(colour) - 1 for colour in pair))
+                pairs.append(pair)
+            flags = (curses.A_BOLD if cell.bold else 0) | (curses.A_REVERSE if cell.reverse else 0)
+            if cell.data != " " or cell.reverse or cell.bg != "default":
+                window.addch(y, x, cell.data, flags | curses.color_pair(pairs.index(pair)))
+        window.refresh()
+        if frame is frames[0]:
+            os.lseek(1, 0, os.SEEK_SET)
 
 
 def longest_snake_microseconds():
@@ -72,9 +119,10 @@ def longest_snake_microseconds():
 
 
 if __name__ == "__main__":
-    print(f"{SECONDS} s of automatic play")
-    print(f"{'':10} {'headless':>8}  {'57600 ASCII':22}  {'57600 Unicode':22}  9600 ASCII")
     for name in GAMES:
-        lines = line_use(name), line_use(name, unicode=True), line_use(name, baud=9600)
-        print(f"{name:10} {times_real_time(name):7.0f}x  {'  '.join(lines)}")
+        speeds = (f"{times_real_time(name, s):.0f}x over {s} s" for s in (SECONDS // 10, SECONDS))
+        print(f"{name}: {', '.join(speeds)}; {share_of_ncurses_bytes(name):.2f} of ncurses's bytes")
+        print(f"  57600 baud, ASCII:   {line_use(name)}")
+        print(f"  57600 baud, Unicode: {line_use(name, unicode=True)}")
+        print(f"   9600 baud, ASCII:   {line_use(name, baud=9600)}", flush=True)
     print(f"Gwardar at full length: {longest_snake_microseconds():.1f} us to step and draw")
