@@ -1,5 +1,6 @@
 """The devices, wired together: which one owns each control register, and whose event is next."""
 
+import cython
 from cython import cclass, cfunc, exceptval, final, inline, uint
 
 from z8emu.chip import memory
@@ -52,7 +53,7 @@ class Bus:
     watchdog: Watchdog
     timed: list[Device]  # events that fall on one cycle happen in this order
     devices: list[Device]  # in the order of their reset
-    owners: list[Device]  # by control register
+    owners: list[object]  # a Device by control register; saying so would cost a check at each use
 
     def __init__(self, state: State, contents: bytes) -> None:
         self.state = state
@@ -98,7 +99,7 @@ class Bus:
     @cfunc
     @inline
     def owner(self, address: uint) -> Device:
-        return self.owners[address - CONTROL]
+        return cython.cast(Device, self.owners[address - CONTROL])
 
     @cfunc
     @inline

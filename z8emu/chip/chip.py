@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import cython
-from cython import bint, cclass, cfunc, final, longlong, uint, ulonglong
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip.calls import latest_routines, open_calls
 from z8emu.chip.datapath import CRASHED, HALTED, NO_VECTOR, RUNNING, STOPPED
@@ -171,14 +171,13 @@ class Chip(Engine):
         if interrupts and self.cpu.requested() and self.cpu.interruptible():
             self.cpu.interrupt()
         else:
-            code: ulonglong = int.from_bytes(
-                stuffed + self.bus.flash.program.code_at(pc).to_bytes(5)[len(stuffed) :]
-            )
-            form: Form = form_of(code)
+            code = stuffed + self.bus.flash.program.code_at(pc).to_bytes(5)[len(stuffed) :]
+            form: Form = form_of(code[0], code[1])
             origin: uint = pc - form.length & 0xFFFF if in_place else pc
             self.cpu.mode = RUNNING
-            record = self.bus.flash.program.record(form, code, origin, self.state.regs[RP])
-            self.cpu.execute(form, code, record)
+            rp: uint = self.state.regs[RP]
+            record = self.bus.flash.program.record(form, int.from_bytes(code), origin, rp)
+            self.cpu.execute(form, record)
             self.charge_stall()
         self.account(pc, self.cpu.clock - start)
         self.state.disturbed = True

@@ -6,7 +6,7 @@ from z8emu.chip import forms as op
 from z8emu.chip import records
 from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED, Datapath
 from z8emu.chip.flags import CARRY_FLAG, holds, load_flags, store_flags
-from z8emu.chip.forms import Form, form_of
+from z8emu.chip.forms import Form
 from z8emu.chip.interrupts import ILLEGAL_VECTOR, WATCHDOG_VECTOR, acknowledge, any_request
 from z8emu.chip.memory import CONSTANTS, FLAGS, IRQCTL, IRQE, RP, SCRATCH, get_pair, set_pair
 from z8emu.chip.operate import operate
@@ -44,17 +44,17 @@ class Cpu(Datapath):
         self.trap(vector, self.pc)
 
     @cfunc
+    @exceptval(-1)
     def step(self) -> uint:
         """Execute the instruction at `pc` and return its operation."""
         program: Program = self.bus.flash.program
-        code: ulonglong = program.code_at(self.pc)
-        form: Form = form_of(code)
-        self.execute(form, code, program.cached_record(form, code, self.pc, self.regs[RP]))
+        form: Form = program.form_at(self.pc)
+        self.execute(form, program.cached_record(form, self.pc, self.regs[RP]))
         return form.operation
 
     @cfunc
-    def execute(self, form: Form, code: ulonglong, record: ulonglong) -> None:
-        operation: uint = records.operation_of(form, code)
+    def execute(self, form: Form, record: ulonglong) -> None:
+        operation: uint = records.operation_of(form, records.extra_of(record))
         first: uint = records.first_of(record)
         second: uint = records.second_of(record)
         if self.atomic:

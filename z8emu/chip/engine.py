@@ -5,7 +5,8 @@ CPU's clock may run past the end of a run by the rest of an instruction, but the
 exactly there. That is why it makes no difference how a run is cut into slices.
 """
 
-from cython import bint, cclass, cfunc, final, longlong, uint
+import cython
+from cython import bint, cclass, cfunc, exceptval, final, longlong, uint
 
 from z8emu.chip import forms as op
 from z8emu.chip.bus import Bus
@@ -90,7 +91,7 @@ class Engine:
     @final
     @cfunc
     def fire_event(self, latest: longlong) -> None:
-        device: Device = self.bus.timed[self.state.earliest()]
+        device: Device = cython.cast(Device, self.bus.timed[self.state.earliest()])
         if device.due > latest:
             return
         self.state.now = device.due
@@ -149,6 +150,7 @@ class Engine:
 
     @final
     @cfunc
+    @exceptval(-1)
     def step(self) -> uint:
         cpu: Cpu = self.cpu
         if self.brk_enabled and self.bus.flash.program.form_at(cpu.pc).operation == op.BRK:

@@ -1,6 +1,7 @@
 """The instruction table of z8emu.isa, turned into the small numbers that compiled code needs."""
 
-from cython import bint, cclass, cfunc, final, inline, uint, ulonglong
+import cython
+from cython import bint, cclass, cfunc, final, inline, uint
 
 from z8emu.isa.table import INSTRUCTIONS, Instruction, Mode, Operand
 
@@ -99,12 +100,11 @@ class Form:
         self.first, self.second = Field(fields[0]), Field(fields[1])
 
 
-FORMS: list[Form] = [Form(INSTRUCTIONS.get(n)) for n in [*range(0x100), *range(0x1F00, 0x2000)]]
+OPCODES = [*range(0x100), *range(0x1F00, 0x2000)]
+FORMS = cython.declare(list, [Form(INSTRUCTIONS.get(opcode)) for opcode in OPCODES])
 
 
 @cfunc
 @inline
-def form_of(code: ulonglong) -> Form:
-    """`code` is the five bytes that start at an instruction, as one big-endian number."""
-    opcode: uint = code >> 32
-    return FORMS[0x100 + (code >> 24 & 0xFF) if opcode == 0x1F else opcode]
+def form_of(opcode: uint, next_byte: uint) -> Form:
+    return cython.cast(Form, FORMS[0x100 + next_byte if opcode == 0x1F else opcode])

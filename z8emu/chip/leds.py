@@ -37,8 +37,7 @@ class Leds:
 
     @cfunc
     def report(self, matrix: uint) -> None:
-        if self.state.log is not None:
-            self.state.report(f"D{matrix + 1}", words(self.latches)[matrix])
+        self.state.report(f"D{matrix + 1}", words(self.latches)[matrix])
 
     @cfunc
     def latch(self, matrix: uint, lines: uint) -> None:
@@ -46,7 +45,8 @@ class Leds:
             self.catch_up(matrix)
             words(self.latches)[matrix] = lines
             self.state.disturbed = True
-            self.report(matrix)
+            if self.state.log is not None:
+                self.report(matrix)
 
     @cfunc
     def catch_up(self, matrix: uint) -> None:

@@ -34,7 +34,7 @@ REGISTERS = 0x1000
 IRQE = 0x80  # the master enable in IRQCTL
 
 CONSTANTS = 0x1000  # each of these 256 bytes holds its own index
-SCRATCH = 0x1100  # two bytes in which a control register's value is worked on
+SCRATCH = 0x1100  # a word in which the general path works on an operand
 
 
 @cfunc

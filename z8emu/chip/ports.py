@@ -91,8 +91,7 @@ class Ports(Device):
 
     @cfunc
     def report(self, port: uint) -> None:
-        if self.state.log is not None:
-            self.state.report("P" + "ABCDEFGH"[port], self.levels(port))
+        self.state.report("P" + "ABCDEFGH"[port], self.levels(port))
 
     @cfunc
     def put(self, source: bytearray, pin: uint, level: bint) -> None:
@@ -118,7 +117,8 @@ class Ports(Device):
         changed: uint = levels ^ self.levels(port)
         if changed:
             self.regs[PAADDR + 4 * port + PORT_IN] = levels
-            self.report(port)
+            if self.state.log is not None:
+                self.report(port)
             self.pass_on(port, changed, levels)
 
     @cfunc

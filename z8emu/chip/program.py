@@ -71,7 +71,7 @@ class Program:
     @cfunc
     @inline
     def form_at(self, pc: uint) -> Form:
-        return form_of(self.code_at(pc))
+        return form_of(self.flash[pc], self.flash[pc + 1 & 0xFFFF])
 
     @cfunc
     def record(self, form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
@@ -88,13 +88,14 @@ class Program:
         return record
 
     @cfunc
-    def cached_record(self, form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
+    @exceptval(-1, check=True)
+    def cached_record(self, form: Form, pc: uint, rp: uint) -> ulonglong:
         table: bytearray | None = self.table(rp)
         if table is None or form.operation == ILLEGAL:
-            return self.record(form, code, pc, rp)
+            return self.record(form, self.code_at(pc), pc, rp)
         records = words(table)
         if not records[pc]:
-            records[pc] = self.record(form, code, pc, rp)
+            records[pc] = self.record(form, self.code_at(pc), pc, rp)
             target: uint = second_of(records[pc]) if has_target(form) else pc
             for address in (pc, pc + 6, target, target + 1):
                 self.pages_used[(address & 0xFFFF) // PAGE_SIZE] = True

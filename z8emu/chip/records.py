@@ -96,22 +96,26 @@ def resolve(field: Field, encoding: ulonglong, rp: uint, following: uint) -> uin
 
 
 @cfunc
-def operation_of(form: Form, code: ulonglong) -> uint:
+@inline
+@exceptval(check=False)
+def operation_of(form: Form, extra: uint) -> uint:
     """The form's operation, with shorthand replaced by what it stands for."""
     if form.operation == op.BIT:
-        return op.OR if code >> 40 - 8 * form.length + form.bit_shift & 8 else op.AND
+        return op.OR if extra & 0x80 else op.AND
     return op.LD if form.operation >= op.CLR else form.operation
 
 
 @cfunc
 def decode(form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
-    """The record for the five bytes `code` at `pc`, as yet without cycles."""
+    """The record for `code`, five bytes as one big-endian number, as yet without cycles."""
     encoding: ulonglong = code >> 40 - 8 * form.length
     following: uint = pc + form.length & 0xFFFF
     first: uint = resolve(form.first, encoding, rp, following)
     second: uint = resolve(form.second, encoding, rp, following)
     extra: uint = encoding & 0xFF if form.indexed else 0
     bit_test: uint = encoding >> form.bit_shift & 0xF
+    if form.operation in (op.BIT, op.BTJ):
+        extra = bit_test << 4
     if form.operation == op.CLR:
         second = CONSTANTS
     elif form.operation == op.SRP:
@@ -120,14 +124,12 @@ def decode(form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
         first, second = IRQCTL, CONSTANTS + (IRQE if form.operation == op.EI else 0)
     elif form.operation == op.BIT:
         second = CONSTANTS + (1 << (bit_test & 7) ^ (0 if bit_test & 8 else 0xFF))
-    elif form.operation == op.BTJ:
-        extra = bit_test << 4
     elif form.operation == op.JP and form.second.reach == op.FAR:
         first = ALWAYS
     elif form.operation == op.JP and second <= pc:
         first |= BACKWARD
     record: ulonglong = following << 16 | second
-    handler: uint = choose_handler(form, operation_of(form, code), first, second)
+    handler: uint = choose_handler(form, operation_of(form, extra), first, second)
     return record << 32 | first << FIRST_SHIFT | extra << 10 | handler
 
 

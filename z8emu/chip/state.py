@@ -9,7 +9,7 @@ from z8emu.clock import NEVER
 
 NO_EVENT = declare(longlong, NEVER)
 
-POWER_UP = bytes(CONSTANTS) + bytes(range(256)) + bytes(2)
+POWER_UP = bytes(CONSTANTS) + bytes(range(256)) + bytes(8)
 
 FIRST_IRQ_VECTOR = 0x08
 

@@ -1,0 +1,86 @@
+"""Programs for comparing one way of running with another."""
+
+import random
+
+from tests.chip.rig import SETUP, UART_ON, build
+from z8emu.images import Image
+from z8emu.isa.table import INSTRUCTIONS, Decoded, Mode, encode
+
+TICKING = f"""{SETUP} | {UART_ON} | VECTOR TIMER0 = tick
+    ldx T0RH, #%1F | ldx T0RL, #%3D | ldx T0CTL, #%81 | ldx IRQ0ENL, #%20 | ei
+    ldx PEADDR, #1 | ldx PECTL, #0 | ldx PGADDR, #1 | ldx PGCTL, #0 | ldx ADCCTL, #%90 | jp main
+    tick: addx %300, #1 | ldx PGOUT, %300 | ldx PEOUT, #%0F | ldx PEOUT, #%8F | iret
+    ticks: pushx IRQCTL | di | push r5 | ldx r5, %300 | ld r0, r5 | pop r5 | popx IRQCTL | ret
+    put: tmx U0STAT0, #4 | jr z, put | ldx U0TXD, r0 | drain: tmx U0STAT0, #2 | jr z, drain | ret
+    main:"""
+# Each notes the timer when its wait ends, so an error of one cycle would show in the output.
+REPORT = "ldx r0, T0L | call put | jr main"
+
+IDLE_LOOPS = {
+    "a flag": f"ldx r1, %300 | wait: cpx %300, r1 | jr z, wait | {REPORT}",
+    "a call": f"call ticks | ld r1, r0 | wait: call ticks | cp r0, r1 | jr z, wait | {REPORT}",
+    "a key": f"tmx U0STAT0, #%80 | jr z, main | ldx r0, U0RXD | call put | {REPORT}",
+    "a button": f"ldx r1, PFIN | wait: cpx PFIN, r1 | jr z, wait | {REPORT}",
+    "a stick": f"ldx r1, ADCD_H | wait: cpx ADCD_H, r1 | jr z, wait | {REPORT}",
+    "a bit": f"ldx r1, %300 | wait: ldx r2, %300 | xor r2, r1 | btjz 0, r2, wait | {REPORT}",
+    "alternating turns": f"""ldx r1, %300 | wait: com r7 | cpx %300, r1 | jr z, wait
+        ld r0, r7 | call put | {REPORT}""",
+    "an inner loop": f"""ldx r1, %300 | wait: ld r2, #3 | inner: dec r2 | jr nz, inner
+        cpx %300, r1 | jr z, wait | {REPORT}""",
+    "idle port writes": f"""ldx r1, %300 | wait: ldx PBOUT, #0 | ldx PBOUT, #1
+        cpx %300, r1 | jr z, wait | {REPORT}""",
+}
+# These look idle, since their registers repeat, but skipping them would be wrong.
+BUSY_LOOPS = {
+    "the timer's count": f"cpx T0H, #%10 | jr nz, main | {REPORT}",
+    "a count in far memory": "addx %E01, #1 | adcx %E00, #0 | and r0, r0 | rcf | jr main",
+    "a blinking dot": """di | ldx PEOUT, #%0F | ldx PGOUT, #1 | ldx PGOUT, #%81 | ldx PGOUT, #0
+        ld r1, #40 | dark: ldx PGOUT, #%80 | djnz r1, dark | jr main""",
+    "restarting the timer": "ldx T0H, #0 | jr main",
+    "restarting the ADC": "ldx ADCCTL, #%80 | jr main",
+    "clocking a counter": """ldx PCADDR, #2 | ldx PCCTL, #1 | ldx T1CTL, #%81
+        again: ldx PCCTL, #0 | ldx T1L, #0 | ldx PCCTL, #1 | jr again""",
+}
+
+
+def ticking(main):
+    return build(f"{TICKING} {main}")
+
+
+def random_program(seed):
+    """Legal instructions with random operands, which survive their own wild jumps."""
+    chance = random.Random(seed)
+    mild = [
+        instruction
+        for instruction in INSTRUCTIONS.values()
+        if instruction.mnemonic not in ("HALT", "STOP") and instruction.opcode % 16 not in (10, 13)
+    ]
+    flash = bytearray(ticking("nop").flash.rstrip(b"\xff"))
+    start = len(flash)
+    while len(flash) < start + 600:
+        instruction = chance.choice(mild)
+        values = tuple(
+            len(flash) + chance.randrange(-8, 24) if mode is Mode.RELATIVE else field(chance, bits)
+            for mode, _, bits in instruction.operands
+        )
+        displacement = chance.randrange(256) * any(
+            "X" in o.mode.value for o in instruction.operands
+        )
+        flash += encode(Decoded(instruction, values, displacement), len(flash))
+    # The trap goes on from a new place each time, and erased vectors lead to the trap.
+    scatter = build(f"""ORG %800 | {SETUP} | addx %301, #37 | ld r0, #{(start >> 8) + 1}
+        ldx r1, %301 | jp @rr0""")
+    flash[6:8] = b"\x08\x00"
+    return Image(bytes(flash.ljust(0x800, b"\xff") + scatter.flash[0x800:]))
+
+
+def field(chance, bits):
+    """Favours the escapes and the control registers."""
+    likely = {8: [0xE0], 12: [0xEE0, 0xF00, 0xF40, 0xF60, 0xFC0, 0xFD0, 0xFE0, 0xFF0]}.get(bits)
+    if likely and chance.random() < 0.5:
+        return chance.choice(likely) + chance.randrange(16)
+    return chance.getrandbits(bits)
+
+
+def random_flash(seed):
+    return Image(random.Random(seed).randbytes(0x10000))

@@ -1,0 +1,76 @@
+"""Short ways to run assembly on the chip."""
+
+from z8emu.firmware import Firmware
+from z8emu.isa import assemble
+from z8emu.isa.names import REGISTERS
+
+SETUP = "srp #%E0 | ldx SPH, #%0F | ldx SPL, #0"
+UART_ON = "ldx U0BRH, #0 | ldx U0BRL, #10 | ldx U0CTL0, #%C0"
+BIT, FRAME = 160, 1600  # cycles, at that divisor
+UNLOCK = "ldx FCTL, #%73 | ldx FCTL, #%8C"
+
+C, Z, S, V, D, H = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04
+
+
+def build(source):
+    """` | ` separates lines. Execution starts at the first."""
+    lines = [" " + line.strip() for line in source.replace(" | ", "\n").splitlines()]
+    return assemble("\n".join([" VECTOR RESET = start", " ORG %100", "start:", *lines]))
+
+
+class Rig(Firmware):
+    """Firmware whose registers are read and written by name, as `chip["T0CTL"]`."""
+
+    def __getitem__(self, register):
+        return self.debug.peek(REGISTERS.get(register, register))
+
+    def __setitem__(self, register, value):
+        self.debug.write(REGISTERS.get(register, register), value)
+
+    def read(self, register):
+        return self.debug.read(REGISTERS[register])
+
+    def put(self, **registers):
+        for name, value in registers.items():
+            self[name] = value
+
+    def configure_port(self, port, sub_register, value):
+        self[f"P{port}ADDR"] = sub_register
+        self[f"P{port}CTL"] = value
+
+    def run(self, cycles):
+        self.run_until(self.now + cycles)
+        return self
+
+    def at(self, label):
+        return self.image.find(label).address
+
+    def registers(self):
+        return bytes(map(self.debug.peek, range(0x1000)))
+
+    def record(self):
+        """Start logging changes, into the list that is returned."""
+        changes = []
+        self.debug.log = lambda *change: changes.append(change)
+        changes.clear()
+        return changes
+
+    def everything(self):
+        """All that can be seen from outside, for comparing runs."""
+        serial = [(self.take_output(uart), self.backlog(uart)) for uart in (0, 1)]
+        inside = self.registers(), self.debug.pc, self.debug.calls(), self.chip.flash(0, 0x10000)
+        return self.now, serial, inside, self.dots(), str(self.crash), self.take_notices()
+
+
+def boot(source, flash_file=None):
+    return Rig(build(f"{SETUP} | {source}"), flash_file)
+
+
+def idle_chip():
+    """A chip whose CPU does nothing, for driving its devices directly."""
+    return Rig(build("jr start"))
+
+
+def force_general_path(chip):
+    chip.debug.breakpoints = {-1}
+    return chip
