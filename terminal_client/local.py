@@ -11,7 +11,7 @@ from typing import Any, Self
 
 # CAN ends a half-sent sequence. Then: plain colours, the ASCII set, wrapping, a visible cursor,
 # ordinary arrow keys, no mouse reports, no bracketed paste and no win32-input-mode.
-_TIDY = (
+TIDY = (
     b"\x18\x1b[0m\x1b(B\x0f\x1b[?7h\x1b[?25h\x1b[?1l"
     b"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?9001l"
     b"\x1b7\x1b[r\x1b8"  # clearing the margins homes the cursor, so it is saved meanwhile
@@ -22,7 +22,7 @@ _ASK_FOR_RELEASES = b"\x1b[?u\x1b[?9001h"
 # Flags: unambiguous keys, press/repeat/release, shifted forms, and all of that for every key.
 _KITTY_PUSH, _KITTY_POP = b"\x1b[>15u", b"\x1b[<u"
 
-_FATAL_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+FATAL_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _RESTORE_PATIENCE = 1.0
 
 
@@ -51,9 +51,9 @@ class LocalTerminal:
         self._handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
-        for number in _FATAL_SIGNALS:
+        for number in FATAL_SIGNALS:
             if signal.getsignal(number) == signal.SIG_DFL:
-                self._handlers[number] = signal.signal(number, _exit_on_signal)
+                self._handlers[number] = signal.signal(number, exit_on_signal)
         self._handlers[signal.SIGTSTP] = signal.signal(signal.SIGTSTP, lambda *_: self.suspend())
         self._handlers[signal.SIGCONT] = signal.signal(signal.SIGCONT, lambda *_: self._resume())
         try:
@@ -65,7 +65,7 @@ class LocalTerminal:
 
     def __exit__(self, *exception: object) -> None:
         # Closing a window can send SIGHUP twice; the second must not cut the clean-up short.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _FATAL_SIGNALS)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, FATAL_SIGNALS)
         self._give_back()
         while self._handlers:
             signal.signal(*self._handlers.popitem())
@@ -129,7 +129,7 @@ class LocalTerminal:
         saved, self._saved = self._saved, None
         pop = _KITTY_POP * (_KITTY_PUSH in self._key_modes)
         with contextlib.suppress(OSError):
-            self._control(_TIDY + pop + _LEAVE_FULL_SCREEN * self._full_screen)
+            self._control(TIDY + pop + _LEAVE_FULL_SCREEN * self._full_screen)
         with contextlib.suppress(termios.error):
             termios.tcsetattr(self.input_fd, termios.TCSANOW, saved)
             if self._key_modes:  # the quit key's release would otherwise reach the shell
@@ -152,7 +152,7 @@ def write_all(fd: int, data: bytes) -> None:
             select.select([], [fd], [])
 
 
-def _exit_on_signal(number: int, frame: FrameType | None) -> None:
+def exit_on_signal(number: int, frame: FrameType | None) -> None:
     raise SystemExit(128 + number)
 
 

@@ -43,7 +43,7 @@ class InteractiveSession(Session):
             "b": self._break,
             "d": lambda: self._toggle_line("dtr"),
             "r": lambda: self._toggle_line("rts"),
-            "z": self.terminal.suspend,
+            "z": self._suspend,
             "e": lambda: self._toggle(self.options, "echo"),
             "x": lambda: self._toggle(self.view, "hex"),
             "t": lambda: self._toggle(self.view, "timestamps"),
@@ -145,6 +145,10 @@ class InteractiveSession(Session):
 
     def _help(self) -> None:
         self.tell(*(line.format(prefix=self._prefix_name) for line in _HELP))
+
+    def _suspend(self) -> None:
+        self._leave_picture()
+        self.terminal.suspend()
 
     def _clear(self) -> None:
         self.view.end_line()

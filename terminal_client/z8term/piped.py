@@ -1,11 +1,14 @@
 """z8term in a pipe: standard input goes to the port, and the port to standard output."""
 
 import asyncio
+import codecs
 import contextlib
 import os
+import signal
 
+from terminal_client.local import FATAL_SIGNALS, TIDY, exit_on_signal
 from terminal_client.ports import PORT_FAILURES
-from terminal_client.z8term.session import STDIN, Options, Session
+from terminal_client.z8term.session import STDIN, STDOUT, Options, Session
 
 _CHUNK = 65536
 _DRAIN_POLL = 0.05
@@ -21,11 +24,16 @@ class PipedSession(Session):
         self._silence: asyncio.TimerHandle | None = None
 
     def run(self) -> None:
+        for number in FATAL_SIGNALS:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, exit_on_signal)
         try:
             super().run()
         finally:
             if self.view.hex:
                 self.display(self.view.end_line())
+            elif self.received and os.isatty(STDOUT):
+                self.display(TIDY)
 
     def opened(self) -> None:
         self.drained()
@@ -40,7 +48,9 @@ class PipedSession(Session):
         data = os.read(STDIN, _CHUNK)
         self._input_ended = not data
         if data:
-            self.send(self._with_line_ends(data), data)
+            is_text = self.options.enter or self.view.charset != "utf-8"
+            text = data.removeprefix(codecs.BOM_UTF8) if is_text and not self.sent else data
+            self.send(self._with_line_ends(text), text)
         if not data or self.link.unsent or not self.link.connection:
             self.loop.remove_reader(STDIN)
         self._await_silence()

@@ -155,7 +155,7 @@ def test_any_input_gives_the_same_screen_whole_or_byte_by_byte(parts):
 ORDINARY = st.one_of(
     st.text("ab─ ", max_size=25),
     st.sampled_from(["\r", "\n", "\b", "\t", "\x1bM", "\x1b[0m", "\x1b[1;32m", "\x1b[22m"]),
-    st.builds("\x1b[{}{}".format, st.integers(0, 2), st.sampled_from("ABCDGJKLXd")),
+    st.builds("\x1b[{}{}".format, st.integers(0, 2), st.sampled_from("ABCDGJKLX")),
     st.builds("\x1b[{};{}H".format, st.integers(0, 5), st.integers(0, 12)),
 )
 

@@ -64,6 +64,16 @@ def test_the_terminal_is_restored_however_the_session_ends(start, adapter, endin
     assert window.screen.cursor[1] == 23
 
 
+def test_a_terminal_that_only_shows_the_output_is_restored_too(adapter):
+    with Window(
+        "sh", "-c", 'exec "$@" --idle 99 </dev/null', "sh", *Z8TERM, adapter.path
+    ) as window:
+        window.wait(lambda: os.write(adapter.fd, PICTURE) and window.screen.matches("picture"))
+        window.process.terminate()
+        assert window.exit_code() == 143
+        window.assert_restored()
+
+
 def test_the_prefix_can_be_changed_and_sent(start, adapter):
     window = start("--prefix", "Ctrl-A")
     window.shows("Ctrl-A q quits")

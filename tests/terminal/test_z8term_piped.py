@@ -43,8 +43,8 @@ def test_a_file_larger_than_every_buffer_is_sent_whole(tmp_path):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
-def test_enter_replaces_whatever_ends_the_lines_of_a_file(line_end):
-    done = z8term("loop://", "--enter", "cr", input=line_end.join([b"a", b"", b"b"]))
+def test_enter_replaces_whatever_ends_the_lines_of_a_file_and_drops_its_bom(line_end):
+    done = z8term("loop://", "--enter", "cr", input=line_end.join([b"\xef\xbb\xbfa", b"", b"b"]))
     assert done.stdout == b"a\r\rb"
 
 
