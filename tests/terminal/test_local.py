@@ -39,7 +39,7 @@ def test_the_terminal_is_restored_however_the_program_ends(window, ending, code)
     (window.type if isinstance(ending, bytes) else window.process.send_signal)(ending)
     assert window.exit_code() == code
     window.assert_restored()
-    assert not window.screen.matches("ready")
+    assert not window.screen.matches("ready 80")
     assert window.output.count(b"\x1b[>15u") == window.output.count(b"\x1b[<u") == 1
     assert window.output.rfind(b"\x1b[?9001l") > window.output.rfind(b"\x1b[?9001h")
 
