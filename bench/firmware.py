@@ -1,7 +1,11 @@
-"""How fast firmware runs: our own workloads, then any images named on the command line."""
+"""How fast firmware runs, beside simavr: our own workloads, then any images named as arguments."""
 
 import copy
+import resource
+import shutil
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 from pathlib import Path
@@ -38,6 +42,34 @@ WORKLOADS = {
     "HALT": "halt | jr main",
 }
 
+# The same sum for simavr's ATmega328P. Both arms of the branch are equally long, so the number
+# of instructions is known. Sleeping with interrupts off ends the simulation.
+AVR_CRC = """
+    ldi r18, 0x10 $ ldi r19, 0x21 $ ldi r26, lo8(ROUNDS) $ ldi r27, hi8(ROUNDS)
+    round: clr r30 $ clr r31
+    byte: lpm r20, Z $ rcall mix $ inc r30 $ brne byte $ sbiw r26, 1 $ brne round $ cli $ sleep
+    mix: push r21 $ eor r16, r20 $ ldi r21, 8
+    next: lsl r17 $ rol r16 $ brcs odd $ nop $ rjmp even
+    odd: eor r16, r18 $ eor r17, r19
+    even: dec r21 $ brne next $ pop r21 $ ret
+"""
+AVR_ROUNDS = 4000
+AVR_INSTRUCTIONS = AVR_ROUNDS * (4 + 256 * (9 + 8 * 7))
+
+
+def simavr_mips():
+    if not (shutil.which("simavr") and shutil.which("avr-gcc")):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(folder, "crc.S"), Path(folder, "crc.elf")
+        source.write_text(AVR_CRC)
+        build = ["avr-gcc", "-mmcu=atmega328p", "-nostdlib", f"-DROUNDS={AVR_ROUNDS}"]
+        subprocess.run([*build, source, "-o", program], check=True)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        run = ["simavr", "-m", "atmega328p", "-f", "16000000", program]
+        subprocess.run(run, check=True, capture_output=True, timeout=30)
+    return AVR_INSTRUCTIONS / (resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before) / 1e6
+
 
 def own(body):
     lines = (START + body).replace(" | ", "\n").splitlines()
@@ -61,13 +93,13 @@ def instructions_a_second(image):
     return 10 * len(starts)
 
 
-def measure(name, image):
+def measure(name, image, peer):
     factor = SECONDS / min(cpu_seconds(image, CLOCK_HZ) for _ in range(3))
     load = cpu_seconds(image, CLOCK_HZ // 1000) / SECONDS
     mips = factor * instructions_a_second(image) / 1e6
-    print(
-        f"{name:28}{factor:7.0f}x real time {mips:7.0f} effective MIPS {load:6.1%} in 1 ms slices"
-    )
+    ratio = f" ({mips / peer:.1f}x simavr)" if peer and name != "HALT" else ""
+    print(f"{name}: {factor:.0f}x real time, {mips:.0f} effective MIPS{ratio},", end=" ")
+    print(f"{load:.1%} of a core in 1 ms slices")
 
 
 def measure_boards(image, count=200):
@@ -85,11 +117,13 @@ def measure_boards(image, count=200):
 
 
 def main():
+    peer = simavr_mips()
+    print(f"simavr, computing: {peer:.0f} MIPS" if peer else "simavr or avr-gcc is not installed")
     for name, body in WORKLOADS.items():
-        measure(name, own(body))
+        measure(name, own(body), peer)
     measure_boards(own(CRC))
     for path in map(Path, sys.argv[1:]):
-        measure(path.name, load_image(path))
+        measure(path.name, load_image(path), peer)
 
 
 if __name__ == "__main__":

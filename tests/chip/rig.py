@@ -72,5 +72,5 @@ def idle_chip():
 
 
 def force_general_path(chip):
-    chip.debug.breakpoints = {-1}
+    chip.debug.watchpoints = {-1}
     return chip

@@ -2,6 +2,7 @@ import pytest
 
 from tests.chip.rig import FRAME, UART_ON, Rig, boot
 from z8emu.errors import FirmwareCrash
+from z8emu.isa import assemble
 
 
 def report(chip):
@@ -31,8 +32,9 @@ def test_an_interrupt_without_a_handler_names_its_vector():
     assert "the TIMER0 vector is not set\n  taken at %0113 in main" in text
 
 
-def test_a_blank_chip_has_no_reset_vector():
-    assert "the RESET vector is not set" in report(Rig(None))
+def test_a_blank_chip_is_told_from_a_program_without_a_reset_vector():
+    assert report(Rig(None)) == "the flash is blank; program it with z8emu flash"
+    assert "the RESET vector is not set" in report(Rig(assemble(" ORG %38\n nop")))
 
 
 def test_a_crash_is_raised_once_and_time_passes_until_a_reset():

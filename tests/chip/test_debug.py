@@ -28,6 +28,25 @@ def test_a_breakpoint_stops_before_its_instruction_each_time_round():
     assert (chip.debug.run_to_stop(10_000), chip.now) == (False, 10_000)
 
 
+def test_a_breakpoint_set_in_a_running_idle_loop_stops_this_chip_and_no_other():
+    source = "again: nop | here: nop | jr again"
+    chip, other = boot(source).run(100_000), boot(source)
+    chip.debug.breakpoints.add(chip.at("here"))
+    for turn in range(3):
+        assert not other.run(100_000).debug.stopped
+        assert chip.run(100_000).debug.pc == chip.at("here")
+        assert 0 <= chip.debug.stopped_at - 100_000 * (turn + 1) <= 7
+        chip.debug.resume()
+
+
+def test_resuming_passes_the_breakpoint_even_when_an_interrupt_comes_first():
+    chip = boot(f"VECTOR ADC = done | ldx IRQ0ENL, #1 | ei | {COUNTER} | done: iret")
+    chip.debug.breakpoints.add(chip.at("add_one"))
+    chip.run(100)["IRQ0"] = 1
+    chip.debug.resume()
+    assert (chip.run(100)[0x300], chip["IRQ0"]) == (1, 0)
+
+
 def test_a_watchpoint_stops_after_the_write():
     chip = boot(COUNTER).run(1000)
     old = chip[0x300]

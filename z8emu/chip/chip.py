@@ -28,8 +28,11 @@ class Chip(Engine):
         return self.state.now + self.state.slept
 
     def run_until(self, end: longlong, until_stop: bint) -> None:
-        self.read_hooks()
-        self.advance(end, until_stop)
+        self.monitor.begin()
+        try:
+            self.advance(end, until_stop)
+        finally:
+            self.monitor.end()
 
     def reset(self) -> None:
         self.reset_by(BY_RESET_PIN)
@@ -164,7 +167,7 @@ class Chip(Engine):
 
     def single_step(self, stuffed: bytes, in_place: bint, interrupts: bint) -> None:
         """One instruction, whose first bytes are `stuffed`. `in_place` ones do not move `pc` on."""
-        self.read_hooks()
+        self.monitor.begin()
         self.finish_instruction()
         start: longlong = self.cpu.clock
         pc: uint = self.cpu.pc
@@ -178,8 +181,8 @@ class Chip(Engine):
             rp: uint = self.state.regs[RP]
             record = self.bus.flash.program.record(form, int.from_bytes(code), origin, rp)
             self.cpu.execute(form, record)
-            self.charge_stall()
-        self.account(pc, self.cpu.clock - start)
+        self.monitor.account(pc, self.cpu.clock - start)
+        self.monitor.end()
         self.state.disturbed = True
         self.finish_instruction()
 

@@ -124,6 +124,7 @@ class Cpu(Datapath):
             self.store(at, self.bus.flash.program.flash[address] if in_flash else 0xFF)
         elif in_flash:
             self.bus.flash.store(address, self.bus.read(at))
+            self.wait_for_flash()
         if operation in (op.LDCI, op.LDEI):
             self.store(register, self.bus.read(register) + 1 & 0xFF)
             self.store_pair(pair, self.load_pair(pair) + 1)

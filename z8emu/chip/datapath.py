@@ -1,6 +1,6 @@
 """The CPU's registers and its ways of moving data and control, on which cpu.py builds."""
 
-from cython import bint, cclass, cfunc, exceptval, final, inline, longlong, uint, ulonglong
+from cython import bint, cclass, cfunc, exceptval, final, inline, longlong, uint, ulonglong, void
 
 from z8emu.chip.bus import Bus
 from z8emu.chip.calls import HISTORY_BYTES, note_call
@@ -57,6 +57,15 @@ class Datapath:
         if self.watched is not None and address in self.watched:
             self.watch_hit = (address, self.bus.peek(address), value, self.pc)
         self.bus.write(address, value)
+        self.wait_for_flash()
+
+    @final
+    @cfunc
+    @inline
+    @exceptval(check=False)
+    def wait_for_flash(self) -> void:
+        self.clock += self.bus.flash.stall
+        self.bus.flash.stall = 0
 
     @final
     @cfunc

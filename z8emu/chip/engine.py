@@ -6,7 +6,7 @@ exactly there. That is why it makes no difference how a run is cut into slices.
 """
 
 import cython
-from cython import bint, cclass, cfunc, exceptval, final, longlong, uint
+from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip import forms as op
 from z8emu.chip.bus import Bus
@@ -15,6 +15,7 @@ from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED
 from z8emu.chip.hooks import Hooks
 from z8emu.chip.idle import CREDIT_MARKS, LEAST_GAIN, IdleSkipper
 from z8emu.chip.memory import IRQCTL, RP, WDTCTL, words
+from z8emu.chip.monitor import Monitor
 from z8emu.chip.records import BACKWARD
 from z8emu.chip.sprint import NO_LOOP, sprint
 from z8emu.chip.state import Device, State
@@ -27,19 +28,14 @@ class Engine:
     bus: Bus
     cpu: Cpu
     idle: IdleSkipper
-    hooks: Hooks
-    # The hooks, as they were when this run began.
-    paused: bint
-    careful: bint
-    brk_enabled: bint
+    monitor: Monitor
 
     def __init__(self, flash: bytes, hooks: Hooks) -> None:
         self.state = State()
         self.bus = Bus(self.state, flash)
         self.cpu = Cpu(self.bus)
         self.idle = IdleSkipper(self.cpu)
-        self.hooks = hooks
-        self.paused = self.careful = self.brk_enabled = False
+        self.monitor = Monitor(self.cpu, hooks)
         self.reset_by(BY_POWER)
 
     @final
@@ -63,28 +59,28 @@ class Engine:
         """Run to the board's time `end`, or with `until_stop` only until a hook stops the CPU."""
         state: State = self.state
         cpu: Cpu = self.cpu
+        monitor: Monitor = self.monitor
         while True:
             horizon: longlong = end - state.slept
             if state.due <= min(cpu.clock, horizon):
                 self.fire_event(min(cpu.clock, horizon))
                 continue
             state.now = min(cpu.clock, horizon)
-            if cpu.clock >= horizon or (until_stop and (self.paused or cpu.mode == CRASHED)):
+            if cpu.clock >= horizon or (until_stop and (monitor.paused or cpu.mode == CRASHED)):
                 return
             limit: longlong = min(state.due, horizon)
             requested: bint = cpu.requested()
             if cpu.mode == STOPPED:
                 self.sleep(horizon - state.now)
-            elif requested and cpu.interruptible() and not self.paused:
+            elif requested and cpu.interruptible() and not monitor.paused:
                 cpu.interrupt()
-                if self.careful:
-                    self.account(cpu.pc, cpu.clock - state.now)
-            elif cpu.mode != RUNNING or self.paused:
+                monitor.account(cpu.pc, cpu.clock - state.now)
+            elif cpu.mode != RUNNING or monitor.paused:
                 cpu.clock = limit
-                if self.careful and cpu.mode == HALTED and not self.paused:
-                    self.account(cpu.pc - 1 & 0xFFFF, limit - state.now)
-            elif self.careful:
-                self.careful_step()
+                if cpu.mode == HALTED and not monitor.paused:
+                    monitor.account(cpu.pc - 1 & 0xFFFF, limit - state.now)
+            elif monitor.careful:
+                monitor.step()
             else:
                 self.run_freely(limit, requested)
 
@@ -104,7 +100,7 @@ class Engine:
     @cfunc
     def watchdog_expired(self) -> None:
         self.bus.watchdog.expired = False
-        if self.paused or self.cpu.mode == CRASHED:
+        if self.monitor.paused or self.cpu.mode == CRASHED:
             self.bus.watchdog.requesting = False
             self.bus.watchdog.refresh()
         elif self.cpu.mode == STOPPED:
@@ -144,65 +140,7 @@ class Engine:
                 return
             self.state.now = cpu.clock
         pc: uint = cpu.pc
+        operation: uint = self.monitor.step() if self.monitor.breaking else cpu.step()
         # BTJ has no room for credit in its record, and is nearly always a wait when it goes back.
-        if self.step() == op.BTJ and cpu.pc <= pc and self.idle.enabled:
+        if operation == op.BTJ and cpu.pc <= pc and self.idle.enabled:
             self.idle.try_skip(min(limit, self.state.due))
-
-    @final
-    @cfunc
-    @exceptval(-1)
-    def step(self) -> uint:
-        cpu: Cpu = self.cpu
-        if self.brk_enabled and self.bus.flash.program.form_at(cpu.pc).operation == op.BRK:
-            self.pause("brk")
-            return op.BRK
-        operation: uint = cpu.step()
-        self.charge_stall()
-        return operation
-
-    @final
-    @cfunc
-    def charge_stall(self) -> None:
-        self.cpu.clock += self.bus.flash.stall
-        self.bus.flash.stall = 0
-
-    @final
-    @cfunc
-    def careful_step(self) -> None:
-        hooks = self.hooks
-        pc: uint = self.cpu.pc
-        if pc in hooks.breakpoints and pc != hooks.resumed_at:
-            self.pause("breakpoint")
-            return
-        hooks.resumed_at = None
-        if hooks.trace is not None:
-            hooks.trace(self.state.now + self.state.slept, pc)
-        self.step()
-        self.account(pc, self.cpu.clock - self.state.now)
-
-    @final
-    @cfunc
-    def account(self, pc: uint, cycles: longlong) -> None:
-        profile = self.hooks.profile
-        if profile is not None and cycles:
-            profile[pc] = profile.get(pc, 0) + cycles
-        if self.cpu.watch_hit is not None:
-            self.hooks.watch_hit, self.cpu.watch_hit = self.cpu.watch_hit, None
-            self.pause("watchpoint")
-
-    @final
-    @cfunc
-    def pause(self, reason: str) -> None:
-        self.paused = True
-        self.hooks.reason = reason
-
-    @final
-    @cfunc
-    def read_hooks(self) -> None:
-        hooks = self.hooks
-        self.paused = bool(hooks.reason)
-        self.careful = hooks.need_every_instruction()
-        self.brk_enabled = hooks.brk_enabled
-        self.cpu.watched = hooks.watchpoints or None
-        if self.paused or self.careful:
-            self.state.disturbed = True

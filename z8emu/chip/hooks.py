@@ -6,6 +6,7 @@ from collections.abc import Callable
 class Hooks:
     def __init__(self) -> None:
         self.reason = ""  # why the CPU is stopped: request, breakpoint, brk or watchpoint
+        self.stopped_at = 0  # the cycle of the latest stop
         self.brk_enabled = False
         self.breakpoints: set[int] = set()  # program addresses; stops before the instruction
         self.watchpoints: set[int] = set()  # register addresses; stops after a write
@@ -13,7 +14,3 @@ class Hooks:
         self.profile: dict[int, int] | None = None  # cycles by instruction address
         self.trace: Callable[[int, int], None] | None = None  # given the cycle and the pc
         self.resumed_at: int | None = None  # a breakpoint here has already had its stop
-
-    def need_every_instruction(self) -> bool:
-        watching = self.profile is not None or self.trace is not None
-        return watching or bool(self.breakpoints or self.watchpoints)

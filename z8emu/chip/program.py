@@ -40,9 +40,19 @@ class Program:
         self.pages_used = bytearray(FLASH_SIZE // PAGE_SIZE)
 
     @cfunc
+    def forget_one(self, pc: uint) -> None:
+        for table in self.tables:
+            if table is not None:
+                words(table)[pc] = 0
+
+    @cfunc
+    def private(self) -> Program:
+        """This program, or a copy if others can see it."""
+        return Program(self.flash, False) if self.shared else self
+
+    @cfunc
     def changed(self, address: uint, data: bytes) -> Program:
-        """The program with `data` at `address`: this one, unless others can see it."""
-        program: Program = Program(self.flash, False) if self.shared else self
+        program: Program = self.private()
         end: uint = address + len(data)
         program.flash[address:end] = data
         if any(program.pages_used[address // PAGE_SIZE : (end - 1) // PAGE_SIZE + 1]):

@@ -2,7 +2,7 @@
 
 from z8emu.chip import Chip
 from z8emu.clock import CLOCK_HZ
-from z8emu.images import Image
+from z8emu.images import FLASH_SIZE, Image
 from z8emu.isa.names import VECTORS
 
 _MOST_CALLS = 8
@@ -15,6 +15,8 @@ def explain(chip: Chip, image: Image) -> str:
         named = image.function_at(address) is not None
         return f"%{address:04X}" + (f" in {image.describe(address)}" if named else "")
 
+    if not chip.flash(0, FLASH_SIZE).strip(b"\xff"):
+        return "the flash is blank; program it with z8emu flash"
     pc, seconds = chip.pc(), chip.crash_time() / CLOCK_HZ
     code = chip.flash(pc, pc + 2)
     opcode = code.hex(" ").upper() if code[0] == 0x1F else f"{code[0]:02X}"

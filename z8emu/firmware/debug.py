@@ -32,7 +32,8 @@ class Debug(Hooks):
         return self._firmware.chip.halted()
 
     def stop(self) -> None:
-        self.reason = self.reason or "request"
+        if not self.stopped:
+            self.reason, self.stopped_at = "request", self._firmware.now
 
     def resume(self) -> None:
         """Go on, past a breakpoint at `pc`."""

@@ -1,0 +1,108 @@
+"""Carrying out a debugger's hooks. They are read once, at the start of each run."""
+
+from collections.abc import Callable
+
+from cython import bint, cclass, cfunc, final, longlong, uint
+
+from z8emu.chip.cpu import Cpu
+from z8emu.chip.forms import BRK
+from z8emu.chip.hooks import Hooks
+from z8emu.chip.memory import words
+from z8emu.chip.program import FLASH_SIZE
+
+
+@final
+@cclass
+class Monitor:
+    cpu: Cpu
+    hooks: Hooks
+    paused: bint
+    careful: bint  # every instruction must take the general path
+    breaking: bint  # there are breakpoints, or BRK is one
+    breakpoints: set[int]
+    brk_enabled: bint
+    trace: Callable[[int, int], None] | None
+    spent: bytearray | None  # while profiling: cycles not yet handed over, a word an address
+    visited: list[int]  # the addresses that have any
+
+    def __init__(self, cpu: Cpu, hooks: Hooks) -> None:
+        self.cpu = cpu
+        self.hooks = hooks
+        self.spent = None
+        self.visited = []
+
+    @cfunc
+    def begin(self) -> None:
+        hooks = self.hooks
+        self.paused = bool(hooks.reason)
+        self.breakpoints, self.brk_enabled = hooks.breakpoints, hooks.brk_enabled
+        self.trace = hooks.trace
+        self.cpu.watched = hooks.watchpoints or None
+        if hooks.profile is None:
+            self.spent = None
+        elif self.spent is None:
+            self.spent = bytearray(8 * FLASH_SIZE)
+        self.careful = bool(hooks.watchpoints) or self.spent is not None or self.trace is not None
+        self.breaking = self.brk_enabled or len(self.breakpoints) > 0
+        if hooks.resumed_at not in self.breakpoints:
+            hooks.resumed_at = None
+        if self.paused or self.careful or self.breaking:
+            self.cpu.bus.state.disturbed = True
+        if self.breakpoints:
+            self.cpu.bus.flash.program = self.cpu.bus.flash.program.private()
+            for address in self.breakpoints:
+                self.cpu.bus.flash.program.forget_one(address % FLASH_SIZE)
+
+    @cfunc
+    def end(self) -> None:
+        if self.spent is not None and (profile := self.hooks.profile) is not None:
+            spent = words(self.spent)
+            pc: uint
+            for pc in self.visited:
+                profile[pc] = profile.get(pc, 0) + spent[pc]
+                spent[pc] = 0
+        self.visited.clear()
+
+    @cfunc
+    def step(self) -> uint:
+        """The general path, with the hooks. Returns the operation, or BRK after a stop.
+
+        The fast loop stops at a breakpoint because its address is kept undecoded.
+        """
+        cpu: Cpu = self.cpu
+        pc: uint = cpu.pc
+        start: longlong = cpu.clock
+        marked: bint = self.breaking and pc in self.breakpoints
+        if marked and pc != self.hooks.resumed_at:
+            self.pause("breakpoint")
+            return BRK
+        if self.brk_enabled and cpu.bus.flash.program.form_at(pc).operation == BRK:
+            self.pause("brk")
+            return BRK
+        if self.trace is not None:
+            self.trace(start + cpu.bus.state.slept, pc)
+        operation: uint = cpu.step()
+        if marked:
+            self.hooks.resumed_at = None
+            cpu.bus.flash.program.forget_one(pc)
+            cpu.bus.state.disturbed = True
+        self.account(pc, cpu.clock - start)
+        return operation
+
+    @cfunc
+    def account(self, pc: uint, cycles: longlong) -> None:
+        """Note that the CPU has just spent `cycles` at `pc`."""
+        if self.spent is not None and cycles:
+            spent = words(self.spent)
+            if not spent[pc]:
+                self.visited.append(pc)
+            spent[pc] += cycles
+        if self.cpu.watch_hit is not None:
+            self.hooks.watch_hit, self.cpu.watch_hit = self.cpu.watch_hit, None
+            self.pause("watchpoint")
+
+    @cfunc
+    def pause(self, reason: str) -> None:
+        self.paused = self.cpu.bus.state.disturbed = True
+        self.hooks.reason = reason
+        self.hooks.stopped_at = self.cpu.clock + self.cpu.bus.state.slept
