@@ -3,11 +3,12 @@
 from z8emu.board.board import Board, Snapshot
 from z8emu.display.cells import Cell, cell
 from z8emu.display.frame import Frame, Picture
-from z8emu.errors import ExpectTimeout, FirmwareCrash, ImageError, Z8Error
+from z8emu.errors import ExpectTimeout, FirmwareCrash, ImageError, ScoresError, Z8Error
 from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
-from z8emu.scores import Score, Scores
+from z8emu.scores.file import Score
+from z8emu.scores.tables import Saving, Scores
 
 __all__ = [
     "Board",
@@ -21,8 +22,10 @@ __all__ = [
     "Marquee",
     "Picture",
     "Program",
+    "Saving",
     "Score",
     "Scores",
+    "ScoresError",
     "Snapshot",
     "Z8Error",
     "cell",

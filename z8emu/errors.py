@@ -1,5 +1,7 @@
 """Failures that users are meant to read. The command line prints these without a traceback."""
 
+from pathlib import Path
+
 
 class Z8Error(Exception):
     """Something that the user asked for cannot be done. The message names the cause."""
@@ -15,6 +17,14 @@ class ExpectTimeout(Z8Error, AssertionError):
 
 class ImageError(Z8Error):
     """A firmware file is damaged, foreign or too large, or does not assemble."""
+
+
+class ScoresError(Z8Error):
+    """The high-score file cannot be used. `reason` says why without giving away its path."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path}: {reason}")
+        self.reason = reason
 
 
 class FirmwareCrash(Z8Error):

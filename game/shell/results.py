@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from game.shell.game import Game
 from game.shell.lettering import headline, notice
 from game.shell.scene import TURNS, Scene
-from game.shell.table import PLACES, Table, reason
-from z8emu import Frame, Z8Error
+from game.shell.table import PLACES, Table
+from z8emu import Frame
 
 if TYPE_CHECKING:
     from game.shell.arcade import Arcade
@@ -17,7 +17,6 @@ ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
 # auto-repeat of a key that is still down.
 _DEAF_SECONDS, _REPEAT_GAP = 0.8, 0.12
 _REPEAT_AFTER, _REPEAT_RATE = 0.35, 12
-SAVE_SECONDS = 10
 
 
 class _AfterGame(Scene):
@@ -119,34 +118,29 @@ class Initials(_AfterGame):
 
 
 class Ranking(_AfterGame):
-    """Saves the score, trying again while another process has the file, and shows the outcome."""
+    """Saves the score, and shows the outcome."""
 
     rate = 10
 
     def __init__(self, arcade: "Arcade", game: Game) -> None:
         super().__init__(arcade, game)
-        self._give_up_at = self.board.time + SAVE_SECONDS
+        name, difficulty = game.poster.name.lower(), game.difficulty.name.lower()
+        self._saving = self.board.scores.add(name, arcade.initials.strip(), game.score, difficulty)
         self._outcome, self._marked = ("Saving...", ""), 0
         self.step()
 
     def step(self) -> None:
-        if not self.rate:
+        if not (self.rate and self._saving.done):
             return
-        game, scores = self.game, self.board.scores
-        name, difficulty = game.poster.name.lower(), game.difficulty.name.lower()
-        try:
-            added = scores.add(name, self.arcade.initials.strip(), game.score, difficulty)
-        except Z8Error as error:
-            self._finish(f"NOT SAVED: {reason(error)}", "bold red")
+        if self._saving.problem:
+            self._finish(f"NOT SAVED: {self._saving.problem}", "bold red")
             return
-        if added:
-            self._read_table()
-            # The table now counts this score among those that it would have to beat.
-            self._marked = self.place - 1
-            kept = "Your score is saved" if scores.path else "Kept until the board is switched off"
-            self._finish(kept, "bold green")
-        elif self.board.time >= self._give_up_at:
-            self._finish("NOT SAVED: another program has the file locked", "bold red")
+        self._read_table()
+        # The table now counts this score among those that it would have to beat.
+        self._marked = self.place - 1
+        lasting = self.board.scores.lasting
+        kept = "Your score is saved" if lasting else "Kept until the board is switched off"
+        self._finish(kept, "bold green")
 
     def draw(self, frame: Frame) -> None:
         game = self.game
@@ -159,9 +153,6 @@ class Ranking(_AfterGame):
     def on_press(self, button: str) -> None:
         if button == "middle" and not self.rate:
             self.arcade.go_home()
-
-    def on_away(self) -> None:
-        self.step()
 
     def _finish(self, message: str, style: str) -> None:
         self._outcome, self.rate = (message, style), 0

@@ -1,14 +1,9 @@
 """One game's high scores at one difficulty."""
 
 from game.shell.game import Difficulty
-from z8emu import Frame, Scores, Z8Error
+from z8emu import Frame, Scores, ScoresError
 
 PLACES = 10
-
-
-def reason(error: Z8Error) -> str:
-    """What went wrong without the path, which is no business of a player on the network."""
-    return str(error).rpartition(": ")[2]
 
 
 class Table:
@@ -16,8 +11,8 @@ class Table:
         self.problem = ""
         try:
             self.rows = scores.best(name.lower(), difficulty.name.lower(), PLACES)
-        except Z8Error as error:
-            self.rows, self.problem = [], reason(error)
+        except ScoresError as error:
+            self.rows, self.problem = [], error.reason
 
     def place_of(self, points: int) -> int:
         """Where a new score would come, counting from 1."""

@@ -16,8 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.games.rig import started, tap
-from z8emu import Board, Scores, Z8Error
+from tests.server.harness import wait_for
+from z8emu import Board, Saving, Scores, Z8Error
 from z8emu.cli import main
+from z8emu.server.score_keeper import ScoreKeeper
 
 
 def finished(folder, points=120):
@@ -99,10 +101,9 @@ def test_memory_and_disk_rank_alike_with_the_earlier_of_equals_first(tmp_path_fa
     expected = sorted(entries, key=lambda entry: -entry[1])
     for scores in Scores(), Scores(tmp_path_factory.mktemp("scores")):
         for entry in entries:
-            assert scores.add("game", *entry)
+            assert scores.add("game", *entry) == Saving(done=True)
         assert [(score.initials, score.points) for score in scores.best("game")] == expected
         assert scores.best("game", "hard") == []
-        assert scores.tables() == [("game", "normal")][: len(entries)]
 
 
 def test_a_score_shown_as_saved_survives_kill_9(tmp_path):
@@ -120,29 +121,34 @@ def test_processes_that_write_at_once_lose_nothing(tmp_path):
     script = (
         "import sys, pathlib, z8emu; scores = z8emu.Scores(pathlib.Path(sys.argv[1]))\n"
         "for points in range(25):\n"
-        "    while not scores.add('gwardar', sys.argv[2], points): pass"
+        "    assert not scores.add('gwardar', sys.argv[2], points).problem"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path, who]) for who in "ABC"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert sorted(stored(tmp_path)) == [(who, points) for who in "ABC" for points in range(25)]
 
 
-def test_a_save_waits_out_a_lock_and_only_then_says_saved(tmp_path):
+def test_a_servers_save_waits_out_a_lock_and_only_then_says_saved(tmp_path):
     board = finished(tmp_path)
+    board.program.board.scores = keeper = ScoreKeeper(tmp_path)
+    Scores(tmp_path).add("gwardar", "OLD", 5)
+    keeper.best("gwardar")
     with locked(tmp_path):
         board.send("abc\r")
         board.run(1)
         tap(board, "middle")
         assert "Saving..." in board.screen.text
-    board.expect("Your score is saved")
-    assert stored(tmp_path) == [("ABC", 120)]
+        assert "OLD" in board.screen.text
+    wait_for(lambda: board.run(0.1) or "Your score is saved" in board.screen.text)
+    assert stored(tmp_path) == [("ABC", 120), ("OLD", 5)]
 
 
 def test_a_lock_that_never_lifts_is_reported(tmp_path):
     board = finished(tmp_path)
+    board.program.board.scores = Scores(tmp_path, patience=0.01)
     with locked(tmp_path):
         board.send("\r")
-        board.expect("NOT SAVED: another program has the file locked", timeout=11)
+        board.expect("NOT SAVED: another program has the file locked")
 
 
 def assert_play_goes_on(board, message):

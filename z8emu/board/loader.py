@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, cast
 
 from z8emu.board.firmware_machine import FirmwareMachine
@@ -11,7 +12,8 @@ from z8emu.board.machine import Machine
 from z8emu.errors import Z8Error
 from z8emu.example import DEMO
 from z8emu.programs.machine import ProgramMachine
-from z8emu.programs.program import Program
+from z8emu.programs.program import Devices, Program
+from z8emu.scores.tables import Scores
 
 if TYPE_CHECKING:
     from z8emu.images import Image
@@ -36,13 +38,15 @@ class Cartridge:
         seed: int | None = None,
         baud: int = DEFAULT_BAUD,
         data_dir: Path | None = None,
+        scores: Scores | None = None,
         patience: int = 4096,
     ) -> Machine:
         """`patience` is how much of firmware's output may wait to be put on its screen."""
         if not MIN_BAUD <= baud <= MAX_BAUD:
             raise Z8Error(f"the baud rate must be from {MIN_BAUD} to {MAX_BAUD}, not {baud}")
         if isinstance(self._content, type):
-            return ProgramMachine(self._content, seed, baud, data_dir)
+            devices = Devices(Random(seed), scores or Scores(data_dir), data_dir)
+            return ProgramMachine(self._content, devices, baud)
         from z8emu.firmware import Firmware, flash_path
 
         flash_file = flash_path(data_dir, self._content) if data_dir else None

@@ -6,9 +6,7 @@ import click
 
 from z8emu.cli.options import data_dir_option
 from z8emu.errors import Z8Error
-from z8emu.scores import Scores
-
-_PATIENCE = 5
+from z8emu.scores.file import ScoreFile
 
 
 @click.command("scores")
@@ -23,7 +21,7 @@ _PATIENCE = 5
 @data_dir_option
 def command(game: str | None, top: int, data_dir: Path) -> None:
     """List the high scores of every game, or of GAME."""
-    scores = Scores(data_dir, _PATIENCE)
+    scores = ScoreFile(data_dir)
     tables = scores.tables()
     wanted = [table for table in tables if game is None or table[0].lower() == game.lower()]
     if not tables:

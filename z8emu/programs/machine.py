@@ -1,8 +1,5 @@
 """Runs a Python program on simulated time."""
 
-from pathlib import Path
-from random import Random
-
 from terminal_client.keys import Key
 from z8emu.board.font import Dots
 from z8emu.board.machine import Machine
@@ -15,7 +12,6 @@ from z8emu.programs.cable import FrameCable
 from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
-from z8emu.scores import Scores
 
 MAX_RATE = 250
 # Input this close to the next step is drawn with that step, which keeps the frames even.
@@ -24,16 +20,14 @@ _BUTTON_AT = {pin: button for button, pin in BUTTON_PINS.items()}
 
 
 class ProgramMachine(Machine):
-    def __init__(
-        self, kind: type[Program], seed: int | None, baud: int, data_dir: Path | None
-    ) -> None:
+    def __init__(self, kind: type[Program], devices: Devices, baud: int) -> None:
         super().__init__()
         self._baud = baud
         self._cables: list[FrameCable] = []
         self._attended = False
         self._next_step = NEVER
         self._frame: Frame | None = None
-        self._devices = Devices(Random(seed), Scores(data_dir), data_dir)
+        self._devices = devices
         self.program = kind(self._devices)
         self._reacted()
 

@@ -8,7 +8,7 @@ from z8emu.board.wiring import ANALOG_CENTRE, ANALOG_CHANNELS, PINS
 from z8emu.display.frame import Frame
 from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee
-from z8emu.scores import Scores
+from z8emu.scores.tables import Scores
 
 
 @dataclass

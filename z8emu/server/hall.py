@@ -13,6 +13,7 @@ from z8emu.display.style import Look
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.server.pacer import Loop, Pacer
 from z8emu.server.recorder import Recorder
+from z8emu.server.score_keeper import ScoreKeeper
 from z8emu.server.seat import Plug, Seat, Size, exact
 from z8emu.server.station import Station
 from z8emu.server.watchdog import Watchdog
@@ -61,6 +62,7 @@ class Hall:
         self.stations: dict[int, Station] = {}
         # Told of a crash in place of the log, by a host that ends when its one board does.
         self.on_crash: Callable[[Exception], None] | None = None
+        self._scores = ScoreKeeper(setup.data_dir) if setup.data_dir else None
         self._numbers = itertools.count(1)
         self._lasting: list[Station] = []
         self._recorder = Recorder(setup.record, loop.time, log) if setup.record else None
@@ -126,7 +128,9 @@ class Hall:
         setup = self.setup
 
         def build() -> Machine:
-            machine = setup.cartridge.machine(seed=setup.seed, baud=setup.baud, data_dir=data_dir)
+            machine = setup.cartridge.machine(
+                seed=setup.seed, baud=setup.baud, data_dir=data_dir, scores=self._scores
+            )
             for pin in setup.pins:
                 machine.set_pin(*pin)
             for analog in setup.analogs:

@@ -58,7 +58,7 @@ class Station:
         self._origin = self._rest_until = 0.0
         self._expected = NEVER
         self._slow_since: tuple[float, int] | None = None
-        self._told_slow = False
+        self._was_slow = self._told_slow = False
 
     def power_up(self) -> None:
         if not self.powered:
@@ -157,9 +157,11 @@ class Station:
         while machine.now < present:
             machine.run_until(min(present, max(self._expected, machine.now) + _SLICE))
             now = self._time()
-            if now - start > _TURN:
-                # A slow program gets a fifth of the time at most, while others are waiting.
-                self._rest_until = now + 4 * (now - start) * (len(self._host.stations) > 1)
+            was_slow, self._was_slow = self._was_slow, now - start > _TURN
+            if self._was_slow:
+                # Once may be the host's fault. A slow program gets a fifth of the time at most.
+                if was_slow and len(self._host.stations) > 1:
+                    self._rest_until = now + 4 * (now - start)
                 break
         return present
 

@@ -1,0 +1,36 @@
+# Each target first sets up what it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+CORE := setup.py $(wildcard z8emu/chip/*.py)
+
+.PHONY: play test lint bench clean
+
+play: .venv/installed
+	@$(BIN)/z8emu play $(PROGRAM)
+
+test: lint
+	$(BIN)/pytest -n auto
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev-installed
+	$(BIN)/python -m bench $(ONLY)
+
+clean:
+	rm -rf .venv build *.egg-info z8emu/chip/*.so
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: setup.cfg $(CORE) | $(BIN)/pip
+	@echo "Installing into .venv and compiling the CPU. This takes about a minute, once."
+	@$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/dev-installed: setup.cfg $(CORE) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

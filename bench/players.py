@@ -1,0 +1,140 @@
+"""One server on one core, with 500 Telnet players who read their screens and steer.
+
+A step's lateness runs from when it was due until its frame has been written to the socket. It is
+taken inside the server, by the wrapper in `instrumented`; any time that a board gives up counts.
+"""
+
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+from array import array
+from pathlib import Path
+
+from bench.support import cpu_share, percentile, resident_kb, served
+from terminal_client.screen import Screen
+from terminal_client.telnet import TelnetClient
+from tests.server.harness import wait_for
+
+WARM_UP, SECONDS = 8, 15
+KEYS = {-1: b"\x1b[D", 0: b"\x1b[B", 1: b"\x1b[C"}
+
+
+def instrumented(report):
+    """Run the server. Each SIGUSR1 reports the steps taken since the last."""
+    from z8emu.cli import main
+    from z8emu.clock import CLOCK_HZ
+    from z8emu.server.station import Station
+
+    lateness, act = array("f"), Station.act
+
+    def timed(station, action, *, hurry=False):
+        step, origin = station.machine._next_step, station._origin
+        act(station, action, hurry=hurry)
+        if step <= station.machine.now:
+            lateness.append(time.monotonic() - origin - step / CLOCK_HZ)
+
+    def tell(*_):
+        Path(report + "~").write_text(json.dumps(lateness.tolist()))
+        Path(report + "~").rename(report)
+        del lateness[:]
+
+    Station.act = timed
+    signal.signal(signal.SIGUSR1, tell)
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    main(sys.argv[3:])
+
+
+class Player:
+    def __init__(self, port, stalled):
+        self.socket = socket.socket()
+        if stalled:
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        self.socket.connect(("127.0.0.1", port))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.telnet, self.screen = TelnetClient(), Screen()
+        self.head, self.moved_at, self.direction, self.moves = -1, time.monotonic(), 0, 0
+
+    def read(self, now):
+        for part in self.telnet.receive(self.socket.recv(4096)):
+            self.screen.feed(part)
+        text, keys = self.screen.text, self.telnet.take_output()
+        head, striker = text.find("◉"), text.rfind("▀")
+        if head >= 0 and striker >= 0:
+            place = text.count("\n", 0, head), head - text.rfind("\n", 0, head)
+            if place != self.head:
+                self.head, self.moved_at, self.moves = place, now, self.moves + 1
+            gap = place[1] - (striker - text.rfind("\n", 0, striker) - 5)
+            direction = (gap > 3) - (gap < -3)
+            if direction != self.direction:
+                self.direction, keys = direction, keys + KEYS[direction]
+        if keys:
+            self.socket.send(keys)
+
+    def nudge(self, now):
+        """Start, serve or resume, whichever the game is waiting for."""
+        if now - self.moved_at > 0.2:
+            self.socket.send(b" ")
+
+
+def play(players, deaf, seconds):
+    reading = {player.socket.fileno(): player for player in players if player not in deaf}
+    with select.epoll() as poller:
+        for fd in reading:
+            poller.register(fd, select.EPOLLIN)
+        start, nudged = time.monotonic(), 0
+        while (now := time.monotonic()) < start + seconds:
+            for fd, _ in poller.poll(0.002):
+                reading[fd].read(now)
+            while nudged < (now - start) * len(players) * 3:
+                players[nudged % len(players)].nudge(now)
+                nudged += 1
+
+
+def measure(count, stalled):
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report")
+        command = [sys.executable, "-m", "bench.players", "--server", str(report)]
+        with served("gwardar", "--telnet", 0, command=command) as server:
+
+            def steps_since():
+                report.unlink(missing_ok=True)
+                server.process.send_signal(signal.SIGUSR1)
+                wait_for(report.exists)
+                return json.loads(report.read_text())
+
+            pid, port = server.process.pid, server.port("telnet")
+            empty, players = resident_kb(pid), []
+            for n in range(count):
+                players.append(Player(port, n < stalled))
+                if n % 25 == 24:
+                    play(players, (), 0.1)
+            deaf = set(players[:stalled])
+            play(players, deaf, WARM_UP)
+            memory = (resident_kb(pid) - empty) / count
+            steps_since()
+            moves = sum(player.moves for player in players)
+            share = cpu_share(pid, lambda: play(players, deaf, SECONDS))
+            late, moves = steps_since(), sum(player.moves for player in players) - moves
+    print(
+        f"{count} players, {stalled} stalled: {len(late) / count / SECONDS:.1f} steps/s each "
+        f"(the snake seen to move {moves / (count - stalled) / SECONDS:.1f} times/s); "
+        f"late by {percentile(late, 0.5) * 1e3:.1f} ms median, {percentile(late, 0.99) * 1e3:.1f} ms "
+        f"at 99%; {share:.0%} of a core; {memory:.0f} KB a player"
+    )
+
+
+def main():
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(4096, hard), hard))
+    for count, stalled in (50, 0), (500, 0), (500, 10):
+        measure(count, stalled)
+
+
+if __name__ == "__main__":
+    instrumented(sys.argv[2]) if sys.argv[1:2] == ["--server"] else main()

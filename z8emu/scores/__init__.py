@@ -1,0 +1,1 @@
+"""High scores: the file that holds them, and the tables as programs see them."""
