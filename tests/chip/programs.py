@@ -38,7 +38,7 @@ BUSY_LOOPS = {
         ld r1, #40 | dark: ldx PGOUT, #%80 | djnz r1, dark | jr main""",
     "restarting the timer": "ldx T0H, #0 | jr main",
     "restarting the ADC": "ldx ADCCTL, #%80 | jr main",
-    "clocking a counter": """ldx PCADDR, #2 | ldx PCCTL, #1 | ldx T1CTL, #%81
+    "switching a timer's pin": """ldx PCADDR, #2 | ldx PCCTL, #1 | ldx T1CTL, #%81
         again: ldx PCCTL, #0 | ldx T1L, #0 | ldx PCCTL, #1 | jr again""",
 }
 

@@ -168,7 +168,7 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             at = sp & 0xFFF
             if at >= CONTROL - 1 or not table[get_pair(regs, at)]:
                 break
-            history[at] = 0
+            history[at] = history[at + 1] = 0
             pc = get_pair(regs, at)
             set_pair(regs, SPH, sp + 2)
             left -= records.extra_of(record) + (records.next_of(table[pc]) - pc & 7)
