@@ -10,10 +10,9 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from z8emu.assembler import assemble
 from z8emu.clock import CLOCK_HZ
-from z8emu.firmware import Firmware
-from z8emu.images import load_image
-from z8emu.isa import assemble
+from z8emu.firmware import Firmware, load_image
 
 SECONDS = 5
 

@@ -31,9 +31,8 @@ def unread(program):
             board.run(1)
             if program == "demo":
                 board.send(b"the quick brown fox\r" * 10)
-        marks.append(
-            f"{resident_kb(os.getpid()) / 1024:.1f} MB at {3600 / (time.process_time() - start):.0f}x"
-        )
+        speed = 3600 / (time.process_time() - start)
+        marks.append(f"{resident_kb(os.getpid()) / 1024:.1f} MB at {speed:.0f}x")
     print(f"Board({program!r}) unread, after each hour: {', '.join(marks)}")
 
 
@@ -45,7 +44,8 @@ def main():
         for extra in [], ["--expect", "e"]:
             times = [wall_time("run", program, "--for", n, *extra, repeats=3) for n in (60, 600)]
             print(
-                f"z8emu run {program} {' '.join(extra)}: 60 s in {times[0]:.2f} s, 600 s in {times[1]:.2f} s"
+                f"z8emu run {program} {' '.join(extra)}: "
+                f"60 s in {times[0]:.2f} s, 600 s in {times[1]:.2f} s"
             )
     for program in "menu", "demo":
         unread(program)

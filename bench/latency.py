@@ -1,4 +1,4 @@
-"""From a key to the first byte of its answer, beside ser2net and socat bridging an echo on a pty."""
+"""From a key to the first byte of its answer, beside ser2net and socat bridging an echo."""
 
 import contextlib
 import os
@@ -93,9 +93,8 @@ def main():
     for name, (median, worst) in results.items():
         print(f"{name:14} median {median * 1e3:.3f} ms, 99% within {worst * 1e3:.3f} ms")
     if "ser2net" in results:
-        print(
-            f"z8emu over TCP takes {results['z8emu, TCP'][0] / results['ser2net'][0]:.2f} of ser2net's time"
-        )
+        ratio = results["z8emu, TCP"][0] / results["ser2net"][0]
+        print(f"z8emu over TCP takes {ratio:.2f} of ser2net's time")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ A step's lateness runs from when it was due until its frame has been written to 
 taken inside the server, by the wrapper in `instrumented`; any time that a board gives up counts.
 """
 
-import json
 import os
 import resource
 import select
@@ -22,6 +21,7 @@ from terminal_client.telnet import TelnetClient
 from tests.server.harness import wait_for
 
 WARM_UP, SECONDS = 8, 15
+CORES = sorted(os.sched_getaffinity(0))
 KEYS = {-1: b"\x1b[D", 0: b"\x1b[B", 1: b"\x1b[C"}
 
 
@@ -40,13 +40,12 @@ def instrumented(report):
             lateness.append(time.monotonic() - origin - step / CLOCK_HZ)
 
     def tell(*_):
-        Path(report + "~").write_text(json.dumps(lateness.tolist()))
+        Path(report + "~").write_bytes(lateness)
         Path(report + "~").rename(report)
         del lateness[:]
 
     Station.act = timed
     signal.signal(signal.SIGUSR1, tell)
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     main(sys.argv[3:])
 
 
@@ -65,7 +64,7 @@ class Player:
             self.screen.feed(part)
         text, keys = self.screen.text, self.telnet.take_output()
         head, striker = text.find("◉"), text.rfind("▀")
-        if head >= 0 and striker >= 0:
+        if head >= 0 and striker >= 0 and "SCORE" in text:
             place = text.count("\n", 0, head), head - text.rfind("\n", 0, head)
             if place != self.head:
                 self.head, self.moved_at, self.moves = place, now, self.moves + 1
@@ -106,9 +105,11 @@ def measure(count, stalled):
                 report.unlink(missing_ok=True)
                 server.process.send_signal(signal.SIGUSR1)
                 wait_for(report.exists)
-                return json.loads(report.read_text())
+                return array("f", report.read_bytes())
 
             pid, port = server.process.pid, server.port("telnet")
+            os.sched_setaffinity(pid, CORES[-1:])
+            os.sched_setaffinity(0, CORES[:-1] or CORES)
             empty, players = resident_kb(pid), []
             for n in range(count):
                 players.append(Player(port, n < stalled))
@@ -124,8 +125,9 @@ def measure(count, stalled):
     print(
         f"{count} players, {stalled} stalled: {len(late) / count / SECONDS:.1f} steps/s each "
         f"(the snake seen to move {moves / (count - stalled) / SECONDS:.1f} times/s); "
-        f"late by {percentile(late, 0.5) * 1e3:.1f} ms median, {percentile(late, 0.99) * 1e3:.1f} ms "
-        f"at 99%; {share:.0%} of a core; {memory:.0f} KB a player"
+        f"late by {percentile(late, 0.5) * 1e3:.1f} ms median, "
+        f"{percentile(late, 0.99) * 1e3:.1f} ms at 99%; "
+        f"{share:.0%} of a core; {memory:.0f} KB a player"
     )
 
 

@@ -46,7 +46,8 @@ def clock(program):
         share = cpu_share(server.process.pid, lambda: listen(client, CLOCK_SECONDS))
         drift = (offset() - before) / CLOCK_SECONDS
     print(
-        f"{Path(program).name} in real time for {CLOCK_SECONDS} s: clock off by {drift:+.4%}, {share:.1%} of a core"
+        f"{Path(program).name} in real time for {CLOCK_SECONDS} s: "
+        f"clock off by {drift:+.4%}, {share:.1%} of a core"
     )
 
 
@@ -68,7 +69,8 @@ def churn():
 
         before, after = visit(200), visit(CONNECTIONS)
     print(
-        f"after {CONNECTIONS} connections: {before[0]} -> {after[0]} descriptors, {before[1]} -> {after[1]} KB"
+        f"after {CONNECTIONS} connections: {before[0]} -> {after[0]} descriptors, "
+        f"{before[1]} -> {after[1]} KB"
     )
 
 

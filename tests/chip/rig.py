@@ -1,7 +1,7 @@
 """Short ways to run assembly on the chip."""
 
+from z8emu.assembler import assemble
 from z8emu.firmware import Firmware
-from z8emu.isa import assemble
 from z8emu.isa.names import REGISTERS
 
 SETUP = "srp #%E0 | ldx SPH, #%0F | ldx SPL, #0"

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.chip.rig import FRAME, UART_ON, Rig, boot
+from z8emu.assembler import assemble
 from z8emu.errors import FirmwareCrash
-from z8emu.isa import assemble
 
 
 def report(chip):

@@ -1,7 +1,7 @@
 import pytest
 
 from z8emu.board.board import Board
-from z8emu.board.font import glyphs
+from z8emu.devices.font import glyphs
 
 
 @pytest.fixture

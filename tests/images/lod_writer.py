@@ -10,7 +10,7 @@
 8  }
 """
 
-from z8emu.isa import assemble
+from z8emu.assembler import assemble
 
 PROGRAM = assemble("""
         VECTOR RESET = main

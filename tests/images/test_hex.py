@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from z8emu.errors import ImageError
-from z8emu.images import Image, load_image
+from z8emu.firmware import load_image
+from z8emu.images import Image
 from z8emu.images.intel_hex import read_hex, write_hex
 
 

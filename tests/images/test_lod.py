@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.images.lod_writer import AT, PROGRAM, make_lod
+from z8emu.assembler.disassembler import disassemble
 from z8emu.errors import ImageError
-from z8emu.images import Image, Symbol, load_image
+from z8emu.firmware import load_image
+from z8emu.images import Image, Symbol
 from z8emu.images.image import index_symbols
 from z8emu.images.lod import read_lod
-from z8emu.isa.disassembler import disassemble
 
 LOD = make_lod()
 

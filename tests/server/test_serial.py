@@ -1,4 +1,4 @@
-"""A pty pair stands in for the adapter: the server opens the slave, and the test is the terminal."""
+"""A pty pair stands in for the adapter: the server opens the slave; the test is the terminal."""
 
 import fcntl
 import os

@@ -1,1 +1,1 @@
-"""The board: its devices, and the facade that scripts use."""
+"""A board with a program loaded into it, and the `Board` that scripts use."""

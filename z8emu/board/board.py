@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from z8emu.board.firmware_machine import FirmwareMachine
-from z8emu.board.font import Dots
-from z8emu.board.line import DEFAULT_BAUD
 from z8emu.board.loader import Cartridge, ProgramName
-from z8emu.board.machine import Cable, Machine
 from z8emu.board.report import MarqueeWatch, Wanted, failure_report
 from z8emu.board.transcript import Transcript
 from z8emu.clock import CLOCK_HZ, cycles
+from z8emu.devices.font import Dots
+from z8emu.devices.line import DEFAULT_BAUD
+from z8emu.devices.machine import Cable, Machine
 from z8emu.display.style import Look
 from z8emu.errors import ExpectTimeout, Z8Error
 from z8emu.programs.machine import ProgramMachine

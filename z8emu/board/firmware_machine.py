@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from z8emu.board.font import Dots, read_dots
-from z8emu.board.machine import Cable, Machine
 from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
 from z8emu.clock import CLOCK_HZ
+from z8emu.devices.font import Dots, read_dots
+from z8emu.devices.machine import Cable, Machine
 from z8emu.display.style import Look
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from random import Random
 from typing import TYPE_CHECKING, cast
 
 from z8emu.board.firmware_machine import FirmwareMachine
-from z8emu.board.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
-from z8emu.board.machine import Machine
+from z8emu.devices.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
+from z8emu.devices.machine import Machine
 from z8emu.errors import Z8Error
-from z8emu.example import DEMO
+from z8emu.example import image_path
 from z8emu.programs.machine import ProgramMachine
 from z8emu.programs.program import Devices, Program
 from z8emu.scores.tables import Scores
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 ProgramName = str | os.PathLike[str] | type[Program]
 
 ENTRY_POINT_GROUP = "z8emu.programs"
-_FIRMWARE_SUFFIXES = (".lod", ".hex", ".ihx", ".asm")
 
 
 class Cartridge:
@@ -56,11 +55,12 @@ class Cartridge:
 def _load(program: ProgramName) -> "type[Program] | Image":
     if isinstance(program, type):
         return program
-    path = DEMO if program == "demo" else Path(program)
+    path = image_path(os.fspath(program))
     if path.suffix.lower() == ".py":
         return _from_file(path)
-    if program == "blank" or path.suffix.lower() in _FIRMWARE_SUFFIXES:
-        from z8emu.images import blank_image, load_image
+    if program == "blank" or path.suffix:
+        from z8emu.firmware import load_image
+        from z8emu.images import blank_image
 
         return blank_image() if program == "blank" else load_image(path)
     return _installed(str(program))

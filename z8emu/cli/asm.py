@@ -21,7 +21,7 @@ def command(source: Path, output: Path | None) -> None:
 
     SOURCE is in Zilog's syntax. A .lod is converted, for tools that take only HEX.
     """
-    from z8emu.images import load_image
+    from z8emu.firmware import load_image
     from z8emu.images.files import write_output
     from z8emu.images.intel_hex import write_hex
 

@@ -19,10 +19,10 @@ def command(image: str, output: Path) -> None:
 
     IMAGE is a .lod, .hex or .asm file, or `demo`. The result assembles to the same bytes.
     """
+    from z8emu.assembler.disassembler import disassemble
     from z8emu.example import image_path
-    from z8emu.images import load_image
+    from z8emu.firmware import load_image
     from z8emu.images.files import write_output
-    from z8emu.isa.disassembler import disassemble
 
     path = image_path(image)
     write_output(output, "\n".join(disassemble(load_image(path))).lstrip("\n") + "\n", path)

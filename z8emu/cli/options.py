@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from z8emu.board import wiring
-from z8emu.board.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
+from z8emu.devices import wiring
+from z8emu.devices.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 from z8emu.errors import Z8Error
 from z8emu.folders import data_folder
 

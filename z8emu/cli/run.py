@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from terminal_client.text import printable
-from z8emu.board import wiring
 from z8emu.board.board import Board
 from z8emu.board.report import MarqueeWatch, draw_dots, failure_report
 from z8emu.cli.options import FILE, FOLDER, Parsed, board_options, parse_analog, parse_pin
+from z8emu.devices import wiring
 from z8emu.errors import ExpectTimeout, Z8Error
 
 Action = Callable[[Board], None]

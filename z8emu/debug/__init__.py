@@ -1,1 +1,1 @@
-"""Getting firmware into the chip and seeing inside it."""
+"""Seeing inside firmware: the debugger's prompt, traces, profiles and waveforms."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TextIO
 
 from terminal_client.text import printable
 from z8emu.errors import Z8Error
-from z8emu.images import FLASH_SIZE, SUFFIXES, Image
+from z8emu.firmware import SUFFIXES
+from z8emu.images import FLASH_SIZE, Image
 
 if TYPE_CHECKING:
     from z8emu.firmware import Firmware
@@ -39,7 +40,7 @@ class _Trace:
     """A line for each instruction: the cycle at which it starts, where it is, and what it is."""
 
     def __init__(self, firmware: "Firmware", file: TextIO) -> None:
-        from z8emu.isa.disassembler import names_in
+        from z8emu.assembler.disassembler import names_in
 
         self._firmware, self._file, self._names = firmware, file, names_in(firmware.image)
         self._texts: dict[int, str] = {}
@@ -50,7 +51,7 @@ class _Trace:
         self._lines.append(f"{cycle:>11}{self._texts.get(address) or self._text(address)}")
 
     def _text(self, address: int) -> str:
-        from z8emu.isa.spelling import spell
+        from z8emu.assembler.spelling import spell
 
         self._flash = self._flash or self._firmware.debug.read_program(0, FLASH_SIZE)
         text, _ = spell(self._flash, address, self._names)

@@ -4,12 +4,12 @@ import re
 import struct
 from typing import Literal, NamedTuple
 
+from z8emu.assembler.expressions import NAME, SourceError, parse_expression
+from z8emu.assembler.operands import WORKING_REGISTER
 from z8emu.errors import Z8Error
 from z8emu.firmware import Firmware
 from z8emu.images.image import CType, Local
-from z8emu.isa.expressions import NAME, SourceError, parse_expression
 from z8emu.isa.names import REGISTERS
-from z8emu.isa.operands import WORKING_REGISTER
 
 BYTE, WORD = CType("unsigned", 1), CType("unsigned", 2)
 _ADDRESS = CType("pointer", 2)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from z8emu.assembler.disassembler import names_in
+from z8emu.assembler.spelling import spell
 from z8emu.debug.target import Target
 from z8emu.debug.values import Place
 from z8emu.errors import ImageError
 from z8emu.images.files import as_text, read_file
 from z8emu.images.image import FLASH_SIZE
-from z8emu.isa.disassembler import names_in
-from z8emu.isa.spelling import spell
 
 _FOLDERS_SEARCHED = 500
 _FLAGS = "CZSVDH"

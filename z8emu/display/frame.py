@@ -6,8 +6,9 @@ from functools import lru_cache
 from z8emu.display.cells import BLANK, Cell, cell
 
 # Cells by place, where a place is y * STRIDE + x. A fixed stride lets one picture serve frames
-# of any size, and a spare column keeps a row's end from touching the next row's start.
+# of any size. At over twice the widest frame, a difference of places gives both distances.
 STRIDE = 1024
+LARGEST = 500, 200
 Picture = Mapping[int, Cell]
 _NOTHING: Picture = {}
 

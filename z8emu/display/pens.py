@@ -1,32 +1,14 @@
 """Styles as the renderer handles them: numbered, with every change between two worked out once."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 from z8emu.display.cells import Cell
+from z8emu.display.memo import Memo
 from z8emu.display.sequences import restyle
 from z8emu.display.style import Look, Style
 
-K = TypeVar("K")
-V = TypeVar("V")
-
 # A plain space can be written with most pens, so it names none.
 PLAIN, SPACE = 0, -1
-_MEMO_LIMIT = 1 << 15
-
-
-class Memo(dict[K, V]):
-    """A dictionary that fills itself. A hit costs a third of a call to a cached function."""
-
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> V:
-        if len(self) > _MEMO_LIMIT:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
 
 
 class Pens:

@@ -4,9 +4,10 @@ Only what a VT100 knows is used, plus the ANSI colours. A line feed is never use
 because some terminals add a carriage return to it.
 """
 
-from functools import cache
+from functools import partial
 
 from z8emu.display.frame import STRIDE
+from z8emu.display.memo import Memo
 from z8emu.display.style import Style
 
 UNKNOWN = -STRIDE * STRIDE
@@ -21,29 +22,31 @@ _SWITCH_OFF = {1: 22, 4: 24, 5: 25, 7: 27}
 
 def move(origin: int, target: int) -> bytes:
     """Take the cursor from one place to another. The origin may be UNKNOWN."""
-    best = _absolute(target)
-    if origin != UNKNOWN:
-        x = target % STRIDE
-        relative = _relative(x - origin % STRIDE, target // STRIDE - origin // STRIDE, x == 0)
-        if len(relative) < len(best):
-            return relative
-    return best
+    absolute = _ABSOLUTE[target]
+    if origin == UNKNOWN:
+        return absolute
+    relative = (_RELATIVE if target % STRIDE else _TO_MARGIN)[target - origin]
+    return relative if len(relative) < len(absolute) else absolute
 
 
-@cache
 def _absolute(place: int) -> bytes:
     y, x = divmod(place, STRIDE)
     return f"\x1b[{y + 1 if y else ''}{f';{x + 1}' if x else ''}H".encode()
 
 
-@cache
-def _relative(right: int, down: int, to_margin: bool) -> bytes:
+def _relative(distance: int, to_margin: bool = False) -> bytes:
+    down = round(distance / STRIDE)
+    right = distance - down * STRIDE
     vertical = _steps(down, "B", "\x1bD") if down > 0 else _steps(-down, "A", "\x1bM")
     if right > 0:
         horizontal = _steps(right, "C", "\x1b[C")
     else:
         horizontal = "\r" if right and to_margin else _steps(-right, "D", "\b")
     return (vertical + horizontal).encode()
+
+
+_ABSOLUTE, _RELATIVE = Memo(_absolute), Memo(_relative)
+_TO_MARGIN = Memo[int, bytes](partial(_relative, to_margin=True))
 
 
 def _steps(count: int, final: str, single: str) -> str:

@@ -4,9 +4,9 @@ from collections import deque
 from typing import Protocol
 
 from terminal_client.keys import ESCAPE_TIMEOUT, Key, KeyDecoder
-from z8emu.board.line import Line, byte_time
-from z8emu.board.machine import Cable
 from z8emu.clock import NEVER, cycles
+from z8emu.devices.line import Line, byte_time
+from z8emu.devices.machine import Cable
 from z8emu.display.frame import Frame
 from z8emu.display.renderer import Renderer
 from z8emu.display.style import Look

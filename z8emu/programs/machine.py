@@ -1,11 +1,11 @@
 """Runs a Python program on simulated time."""
 
 from terminal_client.keys import Key
-from z8emu.board.font import Dots
-from z8emu.board.machine import Machine
-from z8emu.board.wiring import BUTTON_PINS
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
-from z8emu.display.frame import Frame
+from z8emu.devices.font import Dots
+from z8emu.devices.machine import Machine
+from z8emu.devices.wiring import BUTTON_PINS
+from z8emu.display.frame import LARGEST, Frame
 from z8emu.display.style import Look
 from z8emu.errors import Z8Error
 from z8emu.programs.cable import FrameCable
@@ -28,6 +28,8 @@ class ProgramMachine(Machine):
         self._next_step = NEVER
         self._frame: Frame | None = None
         self._devices = devices
+        if not all(0 < size <= most for size, most in zip(kind.size, LARGEST, strict=True)):
+            raise Z8Error("a program's size is at most {}x{}".format(*LARGEST))
         self.program = kind(self._devices)
         self._reacted()
 
@@ -98,7 +100,8 @@ class ProgramMachine(Machine):
     def _next_event(self) -> int:
         due = self._next_step
         for cable in self._cables:
-            due = min(due, cable.next_event())
+            if (event := cable.next_event()) < due:
+                due = event
         return due
 
     def _key(self, cable: FrameCable, key: Key) -> None:

@@ -1,6 +1,6 @@
 """The four LED matrices, as a Python program writes to them."""
 
-from z8emu.board.font import COLUMNS, MATRICES, PITCH, ROWS, Dots, columns
+from z8emu.devices.font import COLUMNS, MATRICES, PITCH, ROWS, Dots, columns
 
 _COLUMNS_PER_SECOND = 24
 _BLANK = " " * MATRICES

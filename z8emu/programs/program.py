@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from z8emu.board.wiring import ANALOG_CENTRE, ANALOG_CHANNELS, PINS
+from z8emu.devices.wiring import ANALOG_CENTRE, ANALOG_CHANNELS, PINS
 from z8emu.display.frame import Frame
 from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee

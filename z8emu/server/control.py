@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from z8emu.board.machine import Machine
+from z8emu.devices.machine import Machine
 from z8emu.errors import Z8Error
 from z8emu.server.hall import Hall
 from z8emu.server.ports.link_file import InUse, claimed

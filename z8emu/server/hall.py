@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from z8emu.board.line import DEFAULT_BAUD
 from z8emu.board.loader import Cartridge
-from z8emu.board.machine import Machine
+from z8emu.devices.line import DEFAULT_BAUD
+from z8emu.devices.machine import Machine
 from z8emu.display.style import Look
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.server.pacer import Loop, Pacer

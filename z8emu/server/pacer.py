@@ -11,6 +11,8 @@ from typing import Protocol
 
 # A backlog of wake-ups yields to input this often.
 _TURN = 0.005
+# With this many boards, waking them in batches saves more time than it adds in lateness.
+_CROWD, _BATCH = 100, 0.003
 
 
 class Timer(Protocol):
@@ -66,4 +68,5 @@ class Pacer:
         finally:
             self._armed_for = math.inf
             if queue:
-                self._arm(queue[0][0])
+                crowded = len(queue) > _CROWD
+                self._arm(max(queue[0][0], start + _BATCH * crowded))

@@ -9,7 +9,7 @@ from collections import deque
 from terminal_client.keys import Key
 from terminal_client.local import LocalTerminal
 from terminal_client.text import printable
-from z8emu.board.machine import Cable, Machine
+from z8emu.devices.machine import Cable, Machine
 from z8emu.server.hall import Hall, Setup
 from z8emu.server.keyboard import full_screen
 from z8emu.server.lifetime import Lifetime

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from z8emu.board.machine import BACKLOG_LIMIT, Cable, Machine
 from z8emu.clock import cycles
+from z8emu.devices.machine import BACKLOG_LIMIT, Cable, Machine
+from z8emu.display.frame import LARGEST
 from z8emu.display.sequences import CLEAR_SCREEN, START
 from z8emu.display.style import Look
 from z8emu.programs.machine import ProgramMachine
@@ -16,7 +17,6 @@ Plug = Callable[[Machine], Cable]
 
 # Output is handed over this far ahead of its time, so that a small frame is one write.
 _LOOK_AHEAD = cycles(0.02)
-LARGEST_WINDOW = 500, 200
 
 
 class Wire(Protocol):
@@ -39,7 +39,7 @@ def exact(look: Look, uart: int = 0, watching: bool = False) -> Plug:
 
 def clamped(size: Size) -> Size:
     """A terminal that does not know its size says 0."""
-    return min(size[0] or 80, LARGEST_WINDOW[0]), min(size[1] or 24, LARGEST_WINDOW[1])
+    return min(size[0] or 80, LARGEST[0]), min(size[1] or 24, LARGEST[1])
 
 
 class Seat:

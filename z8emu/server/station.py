@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from z8emu.board.firmware_machine import FirmwareMachine
-from z8emu.board.machine import Machine
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
+from z8emu.devices.machine import Machine
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.server.pacer import Pacer
 from z8emu.server.watchdog import Watchdog

@@ -1,8 +1,8 @@
 """Working a board's real buttons from a keyboard."""
 
 from terminal_client.keys import Key
-from z8emu.board.machine import Machine
 from z8emu.clock import cycles
+from z8emu.devices.machine import Machine
 
 _ARROWS = {"left": "left", "down": "middle", "up": "middle", "right": "right"}
 # Longer than the gap between auto-repeats, so that a held key keeps its button down.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from z8emu.board.font import COLUMNS, MATRICES, PITCH, ROWS, Dots
+from z8emu.devices.font import COLUMNS, MATRICES, PITCH, ROWS, Dots
 from z8emu.display.cells import Cell, cell
 from z8emu.display.frame import Frame
 

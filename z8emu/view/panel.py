@@ -3,7 +3,7 @@
 import textwrap
 from typing import NamedTuple
 
-from z8emu.board.font import Dots
+from z8emu.devices.font import Dots
 from z8emu.display.cells import BLANK
 from z8emu.display.frame import Frame
 from z8emu.view import leds

@@ -10,9 +10,9 @@ from abc import abstractmethod
 
 from terminal_client.keys import ESCAPE_TIMEOUT, Key, KeyDecoder
 from z8emu.board.firmware_machine import FirmwareMachine
-from z8emu.board.machine import BACKLOG_LIMIT, Cable, Machine
 from z8emu.board.transcript import Transcript
 from z8emu.clock import NEVER, cycles
+from z8emu.devices.machine import BACKLOG_LIMIT, Cable, Machine
 from z8emu.display.renderer import Renderer
 from z8emu.display.style import Look
 from z8emu.programs.machine import ProgramMachine
@@ -23,17 +23,19 @@ from z8emu.view.window import PAN_KEYS, Window
 
 Hints = tuple[tuple[str, str], ...]
 
-_FRAME_GAP = cycles(0.016)
-_PANEL_GAP = cycles(0.04)
+_ANSWER_GAP, _PANEL_GAP = cycles(0.002), cycles(0.04)
 # The cursor shows once output has paused this long; while a game draws, it would only flicker.
 _QUIET = cycles(0.3)
 _MEASURE_GAP = cycles(0.1)
 _TYPE_AHEAD = 1 << 20
+_OWN_KEYS = {*PAN_KEYS, "f2", "f3", "f5"}
 _SMALLEST_CONTENT = 65, 22
 _CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d*;\d*[Hf]")
 
 
 class Viewer(Cable):
+    _frame_gap = 0
+
     def __init__(
         self, machine: Machine, inner: Cable, console: Transcript, window: Window, look: Look
     ) -> None:
@@ -41,7 +43,7 @@ class Viewer(Cable):
         self._machine, self._inner, self._console, self._window = machine, inner, console, window
         self._renderer = Renderer(look)
         self._decoder, self._escape_at = KeyDecoder(), NEVER
-        self._painted_at = self._output_at = -NEVER
+        self._looked_at = self._rested_at = self._output_at = -NEVER
         self._readings = Readings([], "", set())
         self._fresh = True
 
@@ -80,14 +82,17 @@ class Viewer(Cable):
         if data := self._inner.take(until):
             self._fresh, self._output_at = True, now
             self._received(data)
-        if now - self._painted_at < (self._frame_gap() if self._fresh else _PANEL_GAP):
+        if now < (self._rested_at if self._fresh else self._looked_at + _PANEL_GAP):
             return b""
-        self._painted_at, self._fresh = now, False
+        self._looked_at, self._fresh = now, False
         self._measure()
         quiet = now - self._output_at > _QUIET
-        return self._renderer.render(
-            self._window.frame(self._console.screen(), self._read(), quiet)
-        )
+        frame = self._window.frame(self._console.screen(), self._read(), quiet)
+        if data := self._renderer.render(frame):
+            # The answer to a key is not kept waiting as long as a stream of drawing is.
+            typing = now < self._escape_at
+            self._rested_at = now + (_ANSWER_GAP if typing else self._frame_gap)
+        return data
 
     def _read(self) -> Readings:
         dots, last = self._machine.dots(), self._readings
@@ -99,7 +104,7 @@ class Viewer(Cable):
     def _key(self, key: Key) -> None:
         if key.action == "release":
             return
-        self._fresh = True
+        self._fresh |= key.name in _OWN_KEYS
         if key.name in PAN_KEYS:
             self._window.pan(key.name)
         elif key.name == "f2":
@@ -108,9 +113,6 @@ class Viewer(Cable):
             self._window.shrink ^= True
         elif key.name == "ctrl+l":
             self.repaint()
-
-    def _frame_gap(self) -> int:
-        return 0
 
     def _measure(self) -> None:
         """Bring the window up to date with how much of the screen is in use."""
@@ -140,6 +142,8 @@ class ProgramViewer(Viewer):
 
 
 class FirmwareViewer(Viewer):
+    _frame_gap = cycles(0.016)
+
     def __init__(self, machine: FirmwareMachine, look: Look, size: Size, watching: bool) -> None:
         window = Window(size, _SMALLEST_CONTENT, bold_brightens=True)
         super().__init__(machine, machine.plug(look), machine.console, window, look)
@@ -155,9 +159,6 @@ class FirmwareViewer(Viewer):
         super().unplug()
         if self._buttons:
             self._buttons.let_go(self._machine)
-
-    def _frame_gap(self) -> int:
-        return _FRAME_GAP
 
     def _received(self, data: bytes) -> None:
         self._scrolls = self._scrolls and not _CURSOR_ADDRESS.search(data)
@@ -189,7 +190,7 @@ class FirmwareViewer(Viewer):
 
 
 def _in_code_page(key: Key) -> bytes:
-    if key.name in (*PAN_KEYS, "f2", "f3", "f5"):
+    if key.name in _OWN_KEYS:
         return b""
     return key.data.decode().encode("cp850", "replace")
 

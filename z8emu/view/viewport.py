@@ -7,7 +7,7 @@ from pyte.screens import Char
 from terminal_client.screen import Screen
 from z8emu.display.cells import BLANK, Cell, cell
 from z8emu.display.frame import STRIDE
-from z8emu.display.pens import Memo
+from z8emu.display.memo import Memo
 from z8emu.display.style import ATTRIBUTES, COLOURS, DEFAULT, Style
 
 Row = Mapping[int, Char]

@@ -1,9 +1,9 @@
 """Commands for what is outside the chip: buttons, pins, the terminal and the LEDs."""
 
+from z8emu.assembler.expressions import SourceError, string_bytes
 from z8emu.board.report import draw_dots
 from z8emu.debug.commands.base import Commands, Lines, words_in
 from z8emu.errors import Z8Error
-from z8emu.isa.expressions import SourceError, string_bytes
 
 
 class Outside(Commands):

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from z8emu.board.firmware_machine import FirmwareMachine
-from z8emu.debug.ocd import OnChipDebugger
+from z8emu.ocd.debugger import OnChipDebugger
 from z8emu.server.ports.pty import Pty
 from z8emu.server.station import Station
 

@@ -5,7 +5,7 @@ short wait for a client that says nothing.
 """
 
 from terminal_client import rfc2217, telnet
-from z8emu.board.line import MAX_BAUD, MIN_BAUD
+from z8emu.devices.line import MAX_BAUD, MIN_BAUD
 from z8emu.server.ports.network import Connection, Gate
 from z8emu.server.seat import Size, clamped, exact
 

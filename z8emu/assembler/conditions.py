@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from z8emu.isa.expressions import SourceError
-from z8emu.isa.source import Statement
+from z8emu.assembler.expressions import SourceError
+from z8emu.assembler.source import Statement
 
 CONDITIONALS = ("IF", "IFDEF", "IFNDEF", "ELSEIF", "ELIF", "ELSE", "ENDIF")
 

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.debug.wire import Cut, Wire
+from tests.ocd.wire import Cut, Wire
+from z8emu.assembler import assemble
 from z8emu.clock import cycles
-from z8emu.debug.programmer import Programmer
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.example import DEMO
-from z8emu.firmware import Firmware
-from z8emu.images import Image, blank_image, load_image
-from z8emu.isa import assemble
+from z8emu.firmware import Firmware, load_image
+from z8emu.images import Image, blank_image
+from z8emu.ocd.programmer import Programmer
 
 IMAGE = load_image(DEMO)
 OLD = assemble("VECTOR RESET = a\na: JR a\nORG %F000\nBLKB 100")

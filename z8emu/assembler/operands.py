@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from z8emu.isa.expressions import Expression, Lookup, SourceError, parse_expression
+from z8emu.assembler.expressions import Expression, Lookup, SourceError, parse_expression
 from z8emu.isa.table import CONDITIONS, INSTRUCTIONS, Decoded, Instruction, Mode
 
 WORKING_REGISTER = re.compile(r"(rr?)(\d\d?)", re.IGNORECASE | re.ASCII)

@@ -8,9 +8,9 @@ time: it says how far to run, and asks when the machine next has something to do
 from abc import ABC, abstractmethod
 from bisect import insort
 
-from z8emu.board import wiring
-from z8emu.board.font import Dots
 from z8emu.clock import NEVER, cycles
+from z8emu.devices import wiring
+from z8emu.devices.font import Dots
 from z8emu.display.style import Look
 from z8emu.errors import Z8Error
 

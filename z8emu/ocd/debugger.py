@@ -11,11 +11,11 @@ from collections.abc import Generator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from z8emu.debug import protocol
-from z8emu.debug.protocol import BRKEN, DBGACK, DBGMODE, FCTL, RST, Command
 from z8emu.errors import FirmwareCrash
 from z8emu.images.image import FLASH_SIZE
 from z8emu.isa.table import INSTRUCTIONS, PREFIX
+from z8emu.ocd import protocol
+from z8emu.ocd.protocol import BRKEN, DBGACK, DBGMODE, FCTL, RST, Command
 
 if TYPE_CHECKING:
     from z8emu.firmware import Firmware

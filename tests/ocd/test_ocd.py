@@ -1,10 +1,10 @@
 import pytest
 
-from z8emu.debug.ocd import OnChipDebugger
-from z8emu.debug.protocol import crc
+from z8emu.assembler import assemble
 from z8emu.errors import FirmwareCrash
 from z8emu.firmware import Firmware
-from z8emu.isa import assemble
+from z8emu.ocd.debugger import OnChipDebugger
+from z8emu.ocd.protocol import crc
 
 SOURCE = """
         VECTOR RESET = start

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from z8emu.assembler.operands import ESCAPES, SHORTHANDS, shortest_forms
 from z8emu.isa.names import REGISTER_NAMES
-from z8emu.isa.operands import ESCAPES, SHORTHANDS, shortest_forms
 from z8emu.isa.table import CONDITIONS, Decoded, Mode, Operand, decode, encode
 
 _SHORTHAND_FOR = {long: short for short, long in SHORTHANDS.items()}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from z8emu.assembler.expressions import SourceError
 from z8emu.images.image import FLASH_SIZE, VECTORS_END, erased_flash
-from z8emu.isa.expressions import SourceError
 from z8emu.isa.names import REGISTERS
 
 # Where each address space's first segment goes, and where the space ends. RDATA leaves out

@@ -5,12 +5,13 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from z8emu.assembler import assemble
+from z8emu.assembler.disassembler import disassemble
+from z8emu.assembler.spelling import Names, spell
 from z8emu.cli import main
 from z8emu.example import DEMO
-from z8emu.images import Image, Symbol, blank_image, load_image
-from z8emu.isa import assemble
-from z8emu.isa.disassembler import disassemble
-from z8emu.isa.spelling import Names, spell
+from z8emu.firmware import load_image
+from z8emu.images import Image, Symbol, blank_image
 from z8emu.isa.table import INSTRUCTIONS, PREFIX
 
 OPERANDS = ["00000000", "12345678", "E2E4E6E8", "EE2EE400", "FEFCFAF8", "E00EE000", "81838587"]

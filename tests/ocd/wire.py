@@ -1,6 +1,6 @@
 """A serial port whose other end is the on-chip debugger, with no pty and no waiting."""
 
-from z8emu.debug.ocd import OnChipDebugger
+from z8emu.ocd.debugger import OnChipDebugger
 
 
 class Cut(Exception):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 import serial
 
 from z8emu.clock import CLOCK_HZ
-from z8emu.debug import protocol
-from z8emu.debug.protocol import DBGMODE, FCTL, RST, Command
 from z8emu.errors import Z8Error
 from z8emu.images.image import Image
+from z8emu.ocd import protocol
+from z8emu.ocd.protocol import DBGMODE, FCTL, RST, Command
 
 # The Z8F640x and Z8F642x. Other families number their flash sizes differently.
 _REVISIONS = (0x0100, 0x0110, 0x0120, 0x0121, 0x0122, 0x0123, 0x0125, 0x0126, 0x0127, 0x012B)

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from z8emu.assembler.spelling import Names, spell, spell_bytes
 from z8emu.images.image import ERASED, FLASH_SIZE, VECTORS_END, Image
 from z8emu.isa.names import REGISTER_NAMES, REGISTERS, VECTORS
-from z8emu.isa.spelling import Names, spell, spell_bytes
 from z8emu.isa.table import CONDITIONS, Decoded, Mode, decode
 
 # Not a name that the assembler would read as something else, or that could clash with ours.

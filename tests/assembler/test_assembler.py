@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from z8emu.assembler import assemble
 from z8emu.errors import ImageError
 from z8emu.example import DEMO
-from z8emu.images import load_image
-from z8emu.isa import assemble
+from z8emu.firmware import load_image
 
 
 def code(source):

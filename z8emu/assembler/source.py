@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from z8emu.assembler.expressions import NAME, STRING, SourceError
+from z8emu.assembler.operands import WORKING_REGISTER
 from z8emu.errors import ImageError
 from z8emu.images.files import as_text, read_file
-from z8emu.isa.expressions import NAME, STRING, SourceError
-from z8emu.isa.operands import WORKING_REGISTER
 
 _CODE = re.compile(rf"(?:{STRING}|[^;])*")
 _LABEL = re.compile(rf"\s*({NAME})\s*::?", re.ASCII)

@@ -9,13 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from z8emu.errors import ImageError
-from z8emu.images.image import CType, Image, Line, Symbol, index_symbols
-from z8emu.isa.conditions import CONDITIONALS, Conditions
-from z8emu.isa.expressions import STRING, SourceError, parse_expression, string_bytes
-from z8emu.isa.layout import SPACES, Layout
-from z8emu.isa.names import REGISTERS, VECTORS
-from z8emu.isa.operands import (
+from z8emu.assembler.conditions import CONDITIONALS, Conditions
+from z8emu.assembler.expressions import STRING, SourceError, parse_expression, string_bytes
+from z8emu.assembler.layout import SPACES, Layout
+from z8emu.assembler.operands import (
     MNEMONICS,
     WORKING_REGISTER,
     evaluate,
@@ -23,7 +20,10 @@ from z8emu.isa.operands import (
     jump_distance,
     parse_instruction,
 )
-from z8emu.isa.source import Source, Statement
+from z8emu.assembler.source import Source, Statement
+from z8emu.errors import ImageError
+from z8emu.images.image import CType, Image, Line, Symbol, index_symbols
+from z8emu.isa.names import REGISTERS, VECTORS
 from z8emu.isa.table import Mode, encode
 
 # Passes, and statements over all of them.
@@ -251,7 +251,11 @@ def _settle(statements: list[Statement], path: Path) -> _Pass:
     raise ImageError(f"{path}: the addresses never settle; a size depends on a label after it")
 
 
-def assemble_source(source: str, path: Path) -> Image:
+def assemble(text: str, path: Path = Path("source")) -> Image:
+    """Assemble a whole program. `path` names it in messages, and includes are found beside it.
+
+    Raises ImageError with a line for each fault.
+    """
     text = Source(source, path, _OPERATIONS)
     result = _settle(text.statements, path)
     if faults := result.faults:
