@@ -251,7 +251,7 @@ def _settle(statements: list[Statement], path: Path) -> _Pass:
     raise ImageError(f"{path}: the addresses never settle; a size depends on a label after it")
 
 
-def assemble(text: str, path: Path = Path("source")) -> Image:
+def assemble(source: str, path: Path = Path("source")) -> Image:
     """Assemble a whole program. `path` names it in messages, and includes are found beside it.
 
     Raises ImageError with a line for each fault.
