@@ -1,6 +1,8 @@
 # Each target first sets up what it needs, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# The default kind of editable install loses to any folder called z8emu in the working directory.
+EDITABLE := --config-settings editable_mode=compat --editable
 CORE := setup.py $(wildcard z8emu/chip/*.py)
 
 .PHONY: play test lint bench clean
@@ -27,10 +29,10 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: setup.cfg $(CORE) | $(BIN)/pip
-	@echo "Installing into .venv and compiling the CPU. This takes about a minute, once."
-	@$(BIN)/pip install --quiet --editable .
+	@echo "Installing into .venv and compiling the CPU. This takes under a minute, once."
+	@$(BIN)/pip install --quiet $(EDITABLE) .
 	@touch $@
 
 .venv/dev-installed: setup.cfg $(CORE) | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet $(EDITABLE) '.[dev]'
 	@touch $@ .venv/installed

@@ -87,6 +87,9 @@ def _boxed(style: leds.LedStyle) -> Size:
     return width + (2 if style is leds.QUARTERS else 4), height + 2
 
 
+TALLEST = _boxed(leds.ROUND)[1]
+
+
 def beside(style: leds.LedStyle, left: int, window: Size) -> Panel:
     return Panel(style, left, 0, _boxed(style)[0], window[1])
 

@@ -29,7 +29,7 @@ _QUIET = cycles(0.3)
 _MEASURE_GAP = cycles(0.1)
 _TYPE_AHEAD = 1 << 20
 _OWN_KEYS = {*PAN_KEYS, "f2", "f3", "f5"}
-_SMALLEST_CONTENT = 65, 22
+_SMALLEST_LAYOUT = 65, 22
 _CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d*;\d*[Hf]")
 
 
@@ -145,13 +145,13 @@ class FirmwareViewer(Viewer):
     _frame_gap = cycles(0.016)
 
     def __init__(self, machine: FirmwareMachine, look: Look, size: Size, watching: bool) -> None:
-        window = Window(size, _SMALLEST_CONTENT, bold_brightens=True)
+        window = Window(size, (_SMALLEST_LAYOUT[0], 1), bold_brightens=True)
         super().__init__(machine, machine.plug(look), machine.console, window, look)
         # A local terminal may report keys in a form that the firmware has never heard of.
         self.plain_keys = False
         self._buttons = None if watching else ButtonKeys()
         self._measured_at, self._measured_total = -NEVER, -1
-        self._scrolls = True
+        window.scrolls = True
         if not watching:
             self.hints = (("←↓→", "buttons"), ("Shift", "holds"), ("F5", "reset"))
 
@@ -161,7 +161,8 @@ class FirmwareViewer(Viewer):
             self._buttons.let_go(self._machine)
 
     def _received(self, data: bytes) -> None:
-        self._scrolls = self._scrolls and not _CURSOR_ADDRESS.search(data)
+        if self._window.scrolls and _CURSOR_ADDRESS.search(data):
+            self._window.stop_scrolling(_SMALLEST_LAYOUT)
 
     def _measure(self) -> None:
         now, window, console = self._machine.now, self._window, self._console
@@ -169,12 +170,10 @@ class FirmwareViewer(Viewer):
             return
         self._measured_at, self._measured_total = now, console.total
         columns, rows = extent(console.screen())
-        if self._scrolls:
-            # Plain text has no layout to keep, so it gives way to the panel and scrolls.
-            row = console.screen().cursor[1]
-            rows = max(rows, row + 1)
+        row = console.screen().cursor[1]
+        rows = max(rows, (row + 1) * window.scrolls)
         window.content = max(window.content[0], columns), max(window.content[1], rows)
-        if self._scrolls and not window.panned:
+        if window.scrolls and not window.panned:
             window.follow(row)
 
     def _forward(self, data: bytes, keys: list[Key]) -> None:

@@ -5,9 +5,10 @@ import math
 from terminal_client.screen import Screen
 from z8emu.display.frame import Frame
 from z8emu.view.canvas import Canvas
-from z8emu.view.panel import Panel, Readings, Size, arrange
+from z8emu.view.panel import TALLEST, Panel, Readings, Size, arrange
 from z8emu.view.viewport import Viewport
 
+_FEWEST_ROWS = 12
 PAN_KEYS = {"home": (-1, 0), "end": (1, 0), "pageup": (0, -1), "pagedown": (0, 1)}
 
 
@@ -18,6 +19,8 @@ class Window:
         self.size, self.content = size, content
         self.shrink = self.insist_on_panel = False
         self.panned = False
+        # Plain text has no layout to keep, so it gives way to the panel.
+        self.scrolls = False
         self._bold_brightens = bold_brightens
         self._origin = 0, 0
         self._layout: object = None
@@ -37,6 +40,11 @@ class Window:
         """Keep a row in view, as a terminal does when text scrolls."""
         self._lay_out()
         self._origin = 0, row + 1 - self._viewport.size[1]
+
+    def stop_scrolling(self, least: Size) -> None:
+        """The screen has a layout after all, which starts at the top left."""
+        self.scrolls, self._origin = False, (0, 0)
+        self.content = max(self.content[0], least[0]), max(self.content[1], least[1])
 
     def frame(self, screen: Screen, readings: Readings, show_cursor: bool) -> Frame:
         self._lay_out()
@@ -58,15 +66,21 @@ class Window:
         x, y = self._origin
         return f"{columns}x{rows} at {x},{y}: PgUp PgDn Home End pan, F3 shrinks"
 
+    def _settings(self) -> object:
+        switches = self.shrink, self.insist_on_panel, self.scrolls
+        return self.size, self.content, self._origin, switches
+
     def _lay_out(self) -> None:
-        layout = self.size, self.content, self._origin, self.shrink, self.insist_on_panel
-        if layout == self._layout:
+        if self._settings() == self._layout:
             return
-        self._panel, room = arrange(self.content, self.size, self.insist_on_panel)
+        wanted = self.content
+        if self.scrolls:
+            wanted = min(wanted[0], self.size[0]), max(_FEWEST_ROWS, self.size[1] - TALLEST)
+        self._panel, room = arrange(wanted, self.size, self.insist_on_panel)
         axes = list(zip(self.content, room, self._origin, strict=True))
         scale = max(math.ceil(whole / part) for whole, part, _ in axes) if self.shrink else 1
         x, y = (max(0, min(at, whole - part * scale)) for whole, part, at in axes)
         self._origin = x, y
-        self._layout = self.size, self.content, self._origin, self.shrink, self.insist_on_panel
+        self._layout = self._settings()
         self._viewport = Viewport(room, self._origin, scale, self._bold_brightens)
         self._canvas, self._readings = Canvas(*self.size), None
