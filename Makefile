@@ -30,7 +30,7 @@ $(BIN)/pip:
 
 .venv/installed: setup.cfg $(CORE) | $(BIN)/pip
 	@echo "Installing into .venv and compiling the CPU. This takes under a minute, once."
-	@$(BIN)/pip install --quiet $(EDITABLE) .
+	@$(BIN)/pip install --quiet $(EDITABLE) '.[pytest]'
 	@touch $@
 
 .venv/dev-installed: setup.cfg $(CORE) | $(BIN)/pip

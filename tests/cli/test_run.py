@@ -78,3 +78,23 @@ def test_misuse_gets_one_line_naming_the_cause(arguments, cause, tmp_path):
     assert cause in result.stderr
     assert result.stderr.count("\n") == 1
     assert "\x1b" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "cause"),
+    [
+        ("def step(self): raise SystemExit", 3, "cannot exit"),
+        ("raise SystemExit", 3, "cannot exit"),
+        ("def draw(self, frame): frame.put(0, 0, 'ab')", 3, 'mine.py", line 3'),
+        ("def step(self): self.board.controls.held('up')", 2, "no button 'up'"),
+        ("rate = 'fast'", 2, "`rate`"),
+        ("size = 80", 2, "`size`"),
+        ("def step(self) pass", 3, "SyntaxError"),
+    ],
+)
+def test_a_mistake_in_a_users_program_is_named_briefly(tmp_path, body, code, cause):
+    (tmp_path / "mine.py").write_text(f"import z8emu\nclass Mine(z8emu.Program):\n    {body}\n")
+    result = z8emu("run", tmp_path / "mine.py", "--for", 1)
+    assert result.returncode == code
+    assert cause in result.stderr
+    assert "click" not in result.stderr

@@ -11,7 +11,7 @@ from z8emu.devices.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 from z8emu.devices.machine import Machine
 from z8emu.errors import Z8Error
 from z8emu.example import image_path
-from z8emu.programs.machine import ProgramMachine
+from z8emu.programs.machine import ProgramMachine, guarded
 from z8emu.programs.program import Devices, Program
 from z8emu.scores.tables import Scores
 
@@ -91,7 +91,7 @@ def _from_file(path: Path) -> type[Program]:
     # As with `python FILE`, the program can import the modules beside it.
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
-    exec(compile(source, path, "exec"), vars(module))
+    guarded(exec, compile(source, path, "exec"), vars(module))
     for value in reversed(vars(module).values()):
         is_class = isinstance(value, type) and value.__module__ == module.__name__
         if is_class and issubclass(value, Program):

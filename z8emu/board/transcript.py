@@ -16,6 +16,7 @@ class Transcript:
         self._patience = patience
         self._screen: Screen | None = None
         self._waiting = bytearray()
+        self._changed_at: dict[int, int] = {}
         self.total = 0
 
     def add(self, data: bytes) -> None:
@@ -23,6 +24,11 @@ class Transcript:
         self._waiting += data
         if len(self._waiting) > self._patience:
             self.screen()
+
+    def rows_changed(self, since: int) -> list[int]:
+        """The rows that may have changed since `total` had this value."""
+        self._changed_at.update(dict.fromkeys(self.screen().take_dirty(), self.total))
+        return [y for y, total in self._changed_at.items() if total > since]
 
     def screen(self) -> "Screen":
         if self._screen is None:

@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ class _Commands(click.Group):
             message, code = str(error), error.exit_code
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
         except Exception as error:
             message, code = _explain(error)
         lines = "\n".join(map(printable, message.split("\n")))
@@ -59,8 +62,7 @@ def _explain(error: Exception) -> tuple[str, int]:
     if isinstance(error, OSError) and not theirs:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}", Z8Error.exit_code
-    if theirs or isinstance(error, SyntaxError):
-        report.stack[:] = theirs
+    report.stack[:] = theirs or report.stack[-3:] * (not isinstance(error, SyntaxError))
     return "the program crashed\n" + "".join(report.format()).rstrip(), FirmwareCrash.exit_code
 
 

@@ -26,19 +26,21 @@ class Frame:
         self.width, self.height, self.backdrop = width, height, backdrop
         self.cells: dict[int, Cell] = {}
 
-    def put(self, x: int, y: int, content: Cell) -> None:
+    def put(self, x: int, y: int, content: Cell | str) -> None:
         if 0 <= x < self.width and 0 <= y < self.height:
-            self.cells[y * STRIDE + x] = content
+            self.cells[int(y) * STRIDE + int(x)] = _as_cell(content)
 
-    def scatter(self, points: Iterable[tuple[int, int]], content: Cell) -> None:
+    def scatter(self, points: Iterable[tuple[int, int]], content: Cell | str) -> None:
         """Put one cell at many (x, y) points. Quicker than a loop over `put`."""
         cells, width, height = self.cells, self.width, self.height
+        content = _as_cell(content)
         for x, y in points:
             if 0 <= x < width and 0 <= y < height:
-                cells[y * STRIDE + x] = content
+                cells[int(y) * STRIDE + int(x)] = content
 
-    def fill(self, x: int, y: int, width: int, height: int, content: Cell) -> None:
+    def fill(self, x: int, y: int, width: int, height: int, content: Cell | str) -> None:
         cells, left, right = self.cells, max(x, 0), min(x + width, self.width)
+        content = _as_cell(content)
         for row in range(max(y, 0) * STRIDE, min(y + height, self.height) * STRIDE, STRIDE):
             for place in range(row + left, row + right):
                 cells[place] = content
@@ -49,11 +51,12 @@ class Frame:
 
     def text(self, x: int, y: int, text: str, style: str = "") -> None:
         """Write one line, in a style such as "bold yellow on blue"."""
+        x, y, text = int(x), int(y), str(text)
         if 0 <= y < self.height and x < self.width:
             self.cells.update(_line(max(x, 0), y, text[max(-x, 0) : self.width - x], style))
 
     def centre(self, y: int, text: str, style: str = "") -> None:
-        self.text((self.width - len(text)) // 2, y, text, style)
+        self.text((self.width - len(str(text))) // 2, y, text, style)
 
     def box(self, x: int, y: int, width: int, height: int, style: str = "") -> None:
         """Draw a border and blank what is inside it."""
@@ -78,6 +81,10 @@ class Frame:
             for y in range(self.height)
         )
         return "\n".join(rows).rstrip("\n")
+
+
+def _as_cell(content: Cell | str) -> Cell:
+    return content if isinstance(content, Cell) else cell(content)
 
 
 @lru_cache(maxsize=1024)

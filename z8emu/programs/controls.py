@@ -9,6 +9,7 @@ and the motion ends when they do. Nothing is queued, so nothing plays out afterw
 import math
 
 from terminal_client.keys import Key
+from z8emu.devices.wiring import button_named
 
 KEYS = {"left": "left", "a": "left", "right": "right", "d": "right"}
 KEYS |= {"space": "middle", "enter": "middle"}
@@ -29,6 +30,7 @@ class Controls:
 
     def held(self, button: str) -> bool:
         """Whether a button is down, or a key is standing in for it."""
+        button = button_named(button)
         return button in self._down or _DIRECTIONS.get(button) == self._latch()
 
     def steer(self, top_speed: int = 1) -> int:

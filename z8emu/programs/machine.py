@@ -1,5 +1,8 @@
 """Runs a Python program on simulated time."""
 
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
 from terminal_client.keys import Key
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
 from z8emu.devices.font import Dots
@@ -13,10 +16,29 @@ from z8emu.programs.controls import Controls
 from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
 
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
 MAX_RATE = 250
 # Input this close to the next step is drawn with that step, which keeps the frames even.
 _SOON = cycles(0.1)
 _BUTTON_AT = {pin: button for button, pin in BUTTON_PINS.items()}
+
+
+def guarded(call: Callable[[*Ts], T], *arguments: *Ts) -> T:
+    """Call into a program. Left alone, its `sys.exit()` would end a server or pass a test."""
+    try:
+        return call(*arguments)
+    except SystemExit as leaving:
+        error = RuntimeError("a program cannot exit: it runs until the board is switched off")
+        raise error.with_traceback(leaving.__traceback__) from None
+
+
+def _size_of(kind: type[Program]) -> tuple[int, int]:
+    match kind.size:
+        case int(columns), int(rows) if 0 < columns <= LARGEST[0] and 0 < rows <= LARGEST[1]:
+            return columns, rows
+    raise Z8Error(f"a program's `size` is (columns, rows), up to {LARGEST}, not {kind.size!r}")
 
 
 class ProgramMachine(Machine):
@@ -28,9 +50,8 @@ class ProgramMachine(Machine):
         self._next_step = NEVER
         self._frame: Frame | None = None
         self._devices = devices
-        if not all(0 < size <= most for size, most in zip(kind.size, LARGEST, strict=True)):
-            raise Z8Error("a program's size is at most {}x{}".format(*LARGEST))
-        self.program = kind(self._devices)
+        self.size = _size_of(kind)
+        self.program = guarded(kind, devices)
         self._reacted()
 
     def plug(self, look: Look, *, watching: bool = False, uart: int = 0) -> FrameCable:
@@ -50,7 +71,7 @@ class ProgramMachine(Machine):
         if self._attended and all(other.watching for other in self._cables):
             self._attended = False
             self._devices.controls.stop()
-            self.program.on_away()
+            guarded(self.program.on_away)
             self._reacted()
 
     def reset(self) -> None:
@@ -59,7 +80,7 @@ class ProgramMachine(Machine):
         devices.time = self.now / CLOCK_HZ
         for button in self.down:
             devices.controls.set_button(button, True)
-        self.program = type(self.program)(devices)
+        self.program = guarded(type(self.program), devices)
         self._next_step = NEVER
         self._reacted()
 
@@ -83,7 +104,7 @@ class ProgramMachine(Machine):
                     self._key(cable, key)
             if self._next_step <= now:
                 self._next_step = NEVER
-                self.program.step()
+                guarded(self.program.step)
                 self._schedule()
                 self._changed()
             for cable in self._cables:
@@ -108,10 +129,10 @@ class ProgramMachine(Machine):
         cable.releases |= key.name == "kitty" or key.action == "release"
         if key.name == "ctrl+l" and key.action == "press":
             cable.refresh()
-        elif not key.data or not self.program.on_key(key.name):
+        elif not key.data or not guarded(self.program.on_key, key.name):
             button = self._devices.controls.key(key, cable.releases)
             if button:
-                self.program.on_press(button)
+                guarded(self.program.on_press, button)
         self._reacted()
 
     def _drive(self, pin: str, level: bool) -> None:
@@ -119,7 +140,7 @@ class ProgramMachine(Machine):
         if button := _BUTTON_AT.get(pin):
             self._devices.controls.set_button(button, not level)
             if not level:
-                self.program.on_press(button)
+                guarded(self.program.on_press, button)
         self._reacted()
 
     def _set_analog(self, channel: int, value: int) -> None:
@@ -135,8 +156,8 @@ class ProgramMachine(Machine):
 
     def _schedule(self) -> None:
         rate = self.program.rate
-        if not 0 <= rate <= MAX_RATE:
-            raise ValueError(f"a program's rate is 0 to {MAX_RATE} steps a second, not {rate}")
+        if not (isinstance(rate, int | float) and 0 <= rate <= MAX_RATE):
+            raise Z8Error(f"a program's `rate` is 0 to {MAX_RATE} steps a second, not {rate!r}")
         if rate and (self._attended or self.program.runs_alone):
             self._next_step = min(self._next_step, self.now + round(CLOCK_HZ / rate))
         else:
@@ -150,7 +171,7 @@ class ProgramMachine(Machine):
 
     def _draw(self) -> Frame:
         if self._frame is None:
-            frame = Frame(*self.program.size)
-            self.program.draw(frame)
+            frame = Frame(*self.size)
+            guarded(self.program.draw, frame)
             self._frame = frame
         return self._frame

@@ -16,13 +16,13 @@ class Marquee:
 
     def show(self, text: str) -> None:
         """Show up to four characters. A message that is passing once is allowed to finish."""
-        self._resting = text[:MATRICES].ljust(MATRICES)
+        self._resting = str(text)[:MATRICES].ljust(MATRICES)
         if self._repeat:
             self._message, self._repeat = "", False
 
     def scroll(self, message: str, repeat: bool = False) -> None:
         """Bring a message in from the right, a column at a time."""
-        self._message, self._started, self._repeat = _BLANK + message, self.time, repeat
+        self._message, self._started, self._repeat = f"{_BLANK}{message}", self.time, repeat
 
     @property
     def text(self) -> str:

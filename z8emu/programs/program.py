@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
+from typing import ClassVar
 
 from z8emu.devices.wiring import ANALOG_CENTRE, ANALOG_CHANNELS, PINS
 from z8emu.display.frame import Frame
@@ -43,7 +44,7 @@ class Program:
     #: Steps a second. It may change at any time; at 0 the program rests until there is input.
     rate: float = 20
     #: Columns and rows of the frame. The default leaves room for the front panel in 80x24.
-    size: tuple[int, int] = (65, 24)
+    size: ClassVar[tuple[int, int]] = (65, 24)
     #: Whether steps go on while no terminal is attached.
     runs_alone = False
 

@@ -24,8 +24,7 @@ from z8emu.view.panel import Readings, below
 _LIVELY, _RESTING, _ATTENTION = 0.04, 0.5, 10.0
 _LOG_LINES, _FEWEST_LOG_LINES = 200, 3
 _HINTS = (
-    ("←↓→", "buttons"),
-    ("Shift", "holds one"),
+    ("←↓→", "buttons; Shift holds"),
     ("Tab", "next board"),
     ("F5", "reset"),
     ("Ctrl-C", "stop serving"),
@@ -109,11 +108,15 @@ class OperatorView:
 
     def _readings(self) -> Readings:
         if not (station := self._station):
-            return Readings([[0.0] * 20] * 7, "    ", set(), _HINTS, "No board yet")
+            return Readings(leds.ALL_DARK, "    ", set(), _HINTS, "No board yet")
         station.wake()
         machine, status = station.machine, f"Board {station.number}"
         return Readings(
-            machine.dots(), machine.marquee_text(), machine.lit_buttons(), _HINTS, status
+            leds.levels(machine.dots()),
+            machine.marquee_text(),
+            machine.lit_buttons(),
+            _HINTS,
+            status,
         )
 
     def _draw_boards(self, frame: Frame, top: int) -> int:

@@ -35,7 +35,7 @@ class Recorder:
             path = path.with_stem(f"{path.stem}-{station.number}")
         columns, rows, encoding = FIRMWARE_SCREEN
         if isinstance(station.machine, ProgramMachine):
-            (columns, rows), encoding = station.machine.program.size, "utf-8"
+            (columns, rows), encoding = station.machine.size, "utf-8"
         tape = self._tapes[station] = _Tape(self, path, columns, rows, encoding)
         Seat(station, tape, exact(look, watching=True), "", watching=True)
 

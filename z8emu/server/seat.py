@@ -132,7 +132,7 @@ class Seat:
         """A window that is too small for the game is treated as away, which pauses the game."""
         machine, size = self.station.machine, self._size
         if size and isinstance(machine, ProgramMachine) and not self.watching:
-            columns, rows = machine.program.size
+            columns, rows = machine.size
             if size[0] < columns or size[1] < rows:
                 self._unplug()
                 self._tell(

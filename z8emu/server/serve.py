@@ -97,7 +97,7 @@ class _Server:
             from z8emu.server.ports.debug_port import DebugPort
 
             self._stack.callback(DebugPort(self._hall.main_board(), debug_pty).close)
-            self._say("debug", f"z8emu flash {shlex.quote(str(debug_pty))} IMAGE")
+            self._say("debug", f"z8emu flash {shlex.quote(str(debug_pty.absolute()))} IMAGE")
 
     async def _default_pty(self, link: Path) -> None:
         self._pty("pty", self._hall.main_board(), link)

@@ -3,8 +3,6 @@
 import textwrap
 from typing import NamedTuple
 
-from z8emu.devices.font import Dots
-from z8emu.display.cells import BLANK
 from z8emu.display.frame import Frame
 from z8emu.view import leds
 
@@ -16,7 +14,7 @@ _FAINT = "bright_black"
 
 
 class Readings(NamedTuple):
-    dots: Dots
+    dots: leds.Levels
     text: str
     buttons: set[str]
     hints: tuple[tuple[str, str], ...] = ()
@@ -33,7 +31,6 @@ class Panel(NamedTuple):
     height: int
 
     def draw(self, frame: Frame, readings: Readings) -> None:
-        frame.fill(self.left, self.top, self.width, self.height, BLANK)
         if self.leds is leds.BRAILLE:
             self._draw_thin(frame, readings)
             return
@@ -47,10 +44,22 @@ class Panel(NamedTuple):
         self.leds.draw(frame, self.left + margin, self.top + 1, readings.dots)
         if self.left:
             _draw_buttons(frame, self.left + (width - _BUTTONS_WIDTH) // 2, height, readings)
-            _draw_notes(frame, self.left + 1, height + 2, width - 1, readings)
+            self._draw_notes(frame, self.left + 1, height + 2, width - 1, readings)
         else:
             _draw_buttons(frame, width + 2, self.top, readings)
-            _draw_notes(frame, width + 2, self.top + 1, self.width - width - 2, readings)
+            self._draw_notes(frame, width + 2, self.top + 1, self.width - width - 2, readings)
+
+    def _draw_notes(
+        self, frame: Frame, left: int, top: int, width: int, readings: Readings
+    ) -> None:
+        for line in textwrap.wrap(readings.status, max(1, width)):
+            frame.text(left, top, line, "yellow")
+            top += 1
+        for y, (key, action) in enumerate(
+            readings.hints[: max(0, self.top + self.height - top)], top
+        ):
+            frame.text(left, y, key, "bold")
+            frame.text(left + len(key) + 1, y, action)
 
     def _draw_thin(self, frame: Frame, readings: Readings) -> None:
         self.leds.draw(frame, 0, self.top, readings.dots)
@@ -71,15 +80,6 @@ def _draw_buttons(frame: Frame, left: int, top: int, readings: Readings) -> None
     for n, (button, mark) in enumerate(_BUTTONS.items()):
         style = "bold reverse yellow" if button in readings.buttons else "yellow"
         frame.text(left + 4 * n, top, f"[{mark}]", style)
-
-
-def _draw_notes(frame: Frame, left: int, top: int, width: int, readings: Readings) -> None:
-    for line in textwrap.wrap(readings.status, width):
-        frame.text(left, top, line, "yellow")
-        top += 1
-    for y, (key, action) in enumerate(readings.hints, top + bool(readings.status)):
-        frame.text(left, y, key, "bold")
-        frame.text(left + len(key) + 1, y, action)
 
 
 def _boxed(style: leds.LedStyle) -> Size:

@@ -17,6 +17,7 @@ from z8emu.display.renderer import Renderer
 from z8emu.display.style import Look
 from z8emu.programs.machine import ProgramMachine
 from z8emu.view.button_keys import ButtonKeys
+from z8emu.view.leds import levels
 from z8emu.view.panel import Readings, Size
 from z8emu.view.viewport import extent
 from z8emu.view.window import PAN_KEYS, Window
@@ -44,7 +45,7 @@ class Viewer(Cable):
         self._renderer = Renderer(look)
         self._decoder, self._escape_at = KeyDecoder(), NEVER
         self._looked_at = self._rested_at = self._output_at = -NEVER
-        self._readings = Readings([], "", set())
+        self._readings = Readings((), "", set())
         self._fresh = True
 
     def send(self, data: bytes) -> None:
@@ -87,7 +88,7 @@ class Viewer(Cable):
         self._looked_at, self._fresh = now, False
         self._measure()
         quiet = now - self._output_at > _QUIET
-        frame = self._window.frame(self._console.screen(), self._read(), quiet)
+        frame = self._window.frame(self._console, self._read(), quiet)
         if data := self._renderer.render(frame):
             # The answer to a key is not kept waiting as long as a stream of drawing is.
             typing = now < self._escape_at
@@ -95,7 +96,7 @@ class Viewer(Cable):
         return data
 
     def _read(self) -> Readings:
-        dots, last = self._machine.dots(), self._readings
+        dots, last = levels(self._machine.dots()), self._readings
         text = last.text if dots == last.dots else self._machine.marquee_text()
         buttons = set(self._machine.lit_buttons())
         self._readings = Readings(dots, text, buttons, self.hints, self.status)
@@ -127,7 +128,7 @@ class Viewer(Cable):
 
 class ProgramViewer(Viewer):
     def __init__(self, machine: ProgramMachine, look: Look, size: Size, watching: bool) -> None:
-        content = machine.program.size
+        content = machine.size
         inner = machine.plug(look, watching=watching)
         console = Transcript(*content, "utf-8", patience=0)
         super().__init__(machine, inner, console, Window(size, content, False), look)
@@ -142,7 +143,7 @@ class ProgramViewer(Viewer):
 
 
 class FirmwareViewer(Viewer):
-    _frame_gap = cycles(0.016)
+    _frame_gap = cycles(0.025)
 
     def __init__(self, machine: FirmwareMachine, look: Look, size: Size, watching: bool) -> None:
         window = Window(size, (_SMALLEST_LAYOUT[0], 1), bold_brightens=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pyte.screens import Char
 
 from terminal_client.screen import Screen
+from z8emu.board.transcript import Transcript
 from z8emu.display.cells import BLANK, Cell, cell
 from z8emu.display.frame import STRIDE
 from z8emu.display.memo import Memo
@@ -47,18 +48,18 @@ class Viewport:
         self.size, self.origin, self.scale = size, origin, scale
         self._cells = _BRIGHTENED if bold_brightens else _AS_SENT
         self._seen: dict[int, list[Row]] = {}
+        self._total = -1
         self._cursor: int | None = None
 
-    def changes(self, screen: Screen, show_cursor: bool) -> dict[int, Cell]:
+    def changes(self, console: Transcript, show_cursor: bool) -> dict[int, Cell]:
         """The cells that may differ from the last call's."""
         (width, height), (left, top), scale = self.size, self.origin, self.scale
-        changes = {}
-        for y in range(min(height, -((top - screen.rows) // scale))):
+        changed, self._total = console.rows_changed(self._total), console.total
+        screen, changes = console.screen(), {}
+        for y in {(row - top) // scale for row in changed if top <= row < top + height * scale}:
             first = top + y * scale
             rows = [screen.row(n) for n in range(first, min(first + scale, screen.rows))]
             seen = self._seen.get(y)
-            if rows == seen:
-                continue
             self._seen[y] = [dict(row) for row in rows]
             for x in self._columns_changed(seen, rows):
                 if 0 <= x < width:

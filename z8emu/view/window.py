@@ -2,8 +2,9 @@
 
 import math
 
-from terminal_client.screen import Screen
-from z8emu.display.frame import Frame
+from z8emu.board.transcript import Transcript
+from z8emu.display.cells import BLANK
+from z8emu.display.frame import Frame, Picture
 from z8emu.view.canvas import Canvas
 from z8emu.view.panel import TALLEST, Panel, Readings, Size, arrange
 from z8emu.view.viewport import Viewport
@@ -27,6 +28,7 @@ class Window:
         self._panel: Panel | None = None
         self._readings: Readings | None = None
         self._canvas = Canvas(*size)
+        self._drawn: Picture = {}
         self._viewport = Viewport(size, self._origin, 1, bold_brightens)
 
     def pan(self, key: str) -> None:
@@ -46,15 +48,16 @@ class Window:
         self.scrolls, self._origin = False, (0, 0)
         self.content = max(self.content[0], least[0]), max(self.content[1], least[1])
 
-    def frame(self, screen: Screen, readings: Readings, show_cursor: bool) -> Frame:
+    def frame(self, console: Transcript, readings: Readings, show_cursor: bool) -> Frame:
         self._lay_out()
-        self._canvas.update(self._viewport.changes(screen, show_cursor))
+        self._canvas.update(self._viewport.changes(console, show_cursor))
         readings = readings._replace(status=readings.status or self._position())
         if self._panel and readings != self._readings:
             self._readings = readings
             drawing = Frame(*self.size)
             self._panel.draw(drawing, readings)
-            self._canvas.update(drawing.cells)
+            self._canvas.update(dict.fromkeys(self._drawn, BLANK) | drawing.cells)
+            self._drawn = drawing.cells
         return self._canvas.frame()
 
     def _position(self) -> str:
@@ -83,4 +86,4 @@ class Window:
         self._origin = x, y
         self._layout = self._settings()
         self._viewport = Viewport(room, self._origin, scale, self._bold_brightens)
-        self._canvas, self._readings = Canvas(*self.size), None
+        self._canvas, self._readings, self._drawn = Canvas(*self.size), None, {}
