@@ -34,7 +34,7 @@ def instrumented(report):
     lateness, act = array("f"), Station.act
 
     def timed(station, action, *, hurry=False):
-        step, origin = station.machine._next_step, station._origin
+        step, origin = station.machine._next_step, station._timeline.origin
         act(station, action, hurry=hurry)
         if step <= station.machine.now:
             lateness.append(time.monotonic() - origin - step / CLOCK_HZ)

@@ -69,6 +69,13 @@ class FirmwareMachine(Machine):
     def screen_text(self) -> str:
         return self.console.screen().text
 
+    def trouble(self) -> str:
+        """Why the CPU is dead, in a word, if it is."""
+        if not self.firmware.crash:
+            return ""
+        has_reset_vector = self.firmware.debug.read_program(2, 2) != b"\xff\xff"
+        return "crashed" if has_reset_vector else "blank"
+
     def take_notices(self) -> list[str]:
         return self.firmware.take_notices()
 

@@ -11,7 +11,8 @@ from z8emu.devices.line import DEFAULT_BAUD, MAX_BAUD, MIN_BAUD
 from z8emu.devices.machine import Machine
 from z8emu.errors import Z8Error
 from z8emu.example import image_path
-from z8emu.programs.machine import ProgramMachine, guarded
+from z8emu.programs.guard import guarded
+from z8emu.programs.machine import ProgramMachine
 from z8emu.programs.program import Devices, Program
 from z8emu.scores.tables import Scores
 

@@ -1,5 +1,6 @@
 """Output on its way to a screen. The terminal emulator runs only if somebody looks."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -7,6 +8,7 @@ if TYPE_CHECKING:
 
 # Published firmware draws fields of up to 274x71, in code page 850.
 FIRMWARE_SCREEN = (300, 100, "cp850")
+_CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d{0,5};\d{0,5}[Hf]")
 
 
 class Transcript:
@@ -17,11 +19,17 @@ class Transcript:
         self._screen: Screen | None = None
         self._waiting = bytearray()
         self._changed_at: dict[int, int] = {}
+        self._tail = b""
         self.total = 0
+        # Whether the cursor has ever been sent to a place, which plain scrolling text never does.
+        self.has_layout = False
 
     def add(self, data: bytes) -> None:
         self.total += len(data)
         self._waiting += data
+        if not self.has_layout:
+            self._tail = self._tail[-16:] + data
+            self.has_layout = _CURSOR_ADDRESS.search(self._tail) is not None
         if len(self._waiting) > self._patience:
             self.screen()
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,6 +36,12 @@ class Parsed(click.ParamType[Any]):
             self.fail(f"{value!r} is not of the form {self.name}", param, ctx)
 
 
+def parse_seconds(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise Z8Error(f"{text} is not a time in seconds")
+    return float(text)
+
+
 def parse_pin(text: str) -> tuple[str, int]:
     pin, level = text.split("=")
     wiring.check_level(int(level))
@@ -47,6 +54,7 @@ def parse_analog(text: str) -> tuple[int, int]:
     return channel, value
 
 
+SECONDS = Parsed("SECONDS", parse_seconds)
 PIN, ANALOG = Parsed("PIN=LEVEL", parse_pin), Parsed("CHANNEL=VALUE", parse_analog)
 
 data_dir_option = click.option(

@@ -1,6 +1,5 @@
 import codecs
 import contextlib
-import math
 import sys
 import warnings
 from collections.abc import Callable
@@ -12,7 +11,16 @@ import click
 from terminal_client.text import printable
 from z8emu.board.board import Board
 from z8emu.board.report import MarqueeWatch, draw_dots, failure_report
-from z8emu.cli.options import FILE, FOLDER, Parsed, board_options, parse_analog, parse_pin
+from z8emu.cli.options import (
+    FILE,
+    FOLDER,
+    SECONDS,
+    Parsed,
+    board_options,
+    parse_analog,
+    parse_pin,
+    parse_seconds,
+)
 from z8emu.devices import wiring
 from z8emu.errors import ExpectTimeout, Z8Error
 
@@ -23,16 +31,10 @@ Event = tuple[float, Action]
 _GLANCE, _STRIDE = 0.01, 1.0
 
 
-def _seconds(text: str) -> float:
-    if not 0 <= float(text) < math.inf:
-        raise Z8Error(f"{text} is not a time in seconds")
-    return float(text)
-
-
 def _timed(name: str, parse: Callable[[str], Action]) -> Parsed:
     def event(text: str) -> Event:
         time, what = text.split(":", 1)
-        return _seconds(time), parse(what)
+        return parse_seconds(time), parse(what)
 
     return Parsed(f"TIME:{name}", event)
 
@@ -87,9 +89,7 @@ class _Expectations:
 
 @click.command()
 @click.argument("program")
-@click.option(
-    "--for", "seconds", type=Parsed("SECONDS", _seconds), required=True, help="Simulated time."
-)
+@click.option("--for", "seconds", type=SECONDS, required=True, help="Simulated time.")
 @click.option("--press", type=_button(Board.press), multiple=True, help="Tap: 1.5:middle.")
 @click.option("--hold", type=_button(Board.hold), multiple=True, help="Hold a button down.")
 @click.option("--release", type=_button(Board.release), multiple=True, help="Let it go.")

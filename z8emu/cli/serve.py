@@ -6,7 +6,7 @@ import click
 
 from terminal_client.ports import FLOW_CONTROLS, LineSettings, PortError
 from z8emu.board.loader import Cartridge
-from z8emu.cli.options import Parsed, board_options, data_dir_option, record_option
+from z8emu.cli.options import SECONDS, Parsed, board_options, data_dir_option, record_option
 from z8emu.errors import Z8Error
 from z8emu.server.hall import Setup
 from z8emu.server.ports.network import Address, Limits
@@ -53,10 +53,9 @@ def _second_port(text: str) -> Path | Address | str:
 )
 @click.option(
     "--idle-timeout",
-    type=click.FloatRange(0),
+    type=SECONDS,
     default=Limits.idle,
     show_default=True,
-    metavar="SECONDS",
     help="Disconnect a silent visitor; 0 never does.",
 )
 @click.option("--plain", is_flag=True, help="Log plain lines even in a terminal.")

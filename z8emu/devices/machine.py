@@ -20,6 +20,8 @@ _BETWEEN_TAPS = cycles(0.1)
 _MOST_TAPS = 1000
 # In real time, firmware's port is not read while this much input waits. A game drops the excess.
 BACKLOG_LIMIT = 1024
+# The most that is kept for firmware which is not reading.
+TYPE_AHEAD = 1 << 20
 
 
 class Cable(ABC):
@@ -29,8 +31,6 @@ class Cable(ABC):
     congested = False
     # How many frames, or bytes of firmware's, it never got.
     skipped = 0
-    # A word for the person at the terminal, if this kind of cable has somewhere to show it.
-    status = ""
 
     @abstractmethod
     def send(self, data: bytes) -> None:

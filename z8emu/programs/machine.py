@@ -1,7 +1,5 @@
 """Runs a Python program on simulated time."""
 
-from collections.abc import Callable
-from typing import TypeVar, TypeVarTuple
 
 from terminal_client.keys import Key
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
@@ -13,25 +11,14 @@ from z8emu.display.style import Look
 from z8emu.errors import Z8Error
 from z8emu.programs.cable import FrameCable
 from z8emu.programs.controls import Controls
+from z8emu.programs.guard import guarded
 from z8emu.programs.marquee import Marquee
 from z8emu.programs.program import Devices, Program
-
-T = TypeVar("T")
-Ts = TypeVarTuple("Ts")
 
 MAX_RATE = 250
 # Input this close to the next step is drawn with that step, which keeps the frames even.
 _SOON = cycles(0.1)
 _BUTTON_AT = {pin: button for button, pin in BUTTON_PINS.items()}
-
-
-def guarded(call: Callable[[*Ts], T], *arguments: *Ts) -> T:
-    """Call into a program. Left alone, its `sys.exit()` would end a server or pass a test."""
-    try:
-        return call(*arguments)
-    except SystemExit as leaving:
-        error = RuntimeError("a program cannot exit: it runs until the board is switched off")
-        raise error.with_traceback(leaving.__traceback__) from None
 
 
 def _size_of(kind: type[Program]) -> tuple[int, int]:
@@ -68,6 +55,9 @@ class ProgramMachine(Machine):
         # What was typed just before leaving still counts.
         for key in cable.take_keys(NEVER - 1):
             self._key(cable, key)
+        if cable.releases:
+            for button in BUTTON_PINS.keys() - self.down:
+                self._devices.controls.set_button(button, False)
         if self._attended and all(other.watching for other in self._cables):
             self._attended = False
             self._devices.controls.stop()

@@ -43,7 +43,6 @@ def _perform(machine: Machine, command: str, arguments: list[Any]) -> Any:
         "release": partial(machine.hold, down=False),
         "pin": machine.set_pin,
         "analog": machine.set_analog,
-        "reset": machine.reset,
         "marquee": lambda: {"text": machine.marquee_text(), "dots": machine.dots()},
         "screen": machine.screen_text,
     }
@@ -76,7 +75,7 @@ def _carry_out(hall: Hall, line: bytes) -> Any:
     if not isinstance(number, int | None):
         raise Z8Error("a board is named by its number")
     station = hall.find(number)
-    if station.broken and name == "reset":
+    if name == "reset":
         station.reset()
         return None
     return station.ask(partial(_perform, station.machine, name, arguments))

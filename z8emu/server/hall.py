@@ -87,7 +87,9 @@ class Hall:
 
     def main_board(self) -> Station:
         """The board that the second UART and the debug port belong to."""
-        return self._lasting[0] if self._lasting else self.local_board()
+        if self._lasting:
+            return self._lasting[0]
+        return self.visitor_board() if self.setup.shared else self.local_board()
 
     def find(self, number: int | None) -> Station:
         if not self.stations:
@@ -116,9 +118,6 @@ class Hall:
             self.on_crash(error)
         elif isinstance(error, FirmwareCrash):
             self.notice(station, str(error))
-            for seat in station.seats:
-                if seat.cable:
-                    seat.cable.status = "The firmware has crashed"
         else:
             self.notice(station, "crashed\n" + "".join(traceback.format_exception(error)).rstrip())
             for seat in station.seats:
@@ -147,7 +146,7 @@ class Hall:
         return station
 
     def _close(self, station: Station) -> None:
-        station.power_down()
+        station.close()
         del self.stations[station.number]
         if self._recorder:
             self._recorder.stop(station)

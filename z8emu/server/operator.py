@@ -111,6 +111,8 @@ class OperatorView:
             return Readings(leds.ALL_DARK, "    ", set(), _HINTS, "No board yet")
         station.wake()
         machine, status = station.machine, f"Board {station.number}"
+        if not station.powered:
+            status += " awaits a terminal"
         return Readings(
             leds.levels(machine.dots()),
             machine.marquee_text(),

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+import select
 import sys
 from collections import deque
 
@@ -14,7 +15,7 @@ from z8emu.server.hall import Hall, Setup
 from z8emu.server.keyboard import full_screen
 from z8emu.server.lifetime import Lifetime
 from z8emu.server.seat import Seat, clamped
-from z8emu.view.viewer import FirmwareViewer, view
+from z8emu.view.viewer import FirmwareViewer, Viewer, view
 
 _MOST_KEPT = 2000
 
@@ -58,7 +59,7 @@ class _Player:
             self.terminal.write(data)
 
     def congested(self) -> bool:
-        return False
+        return not select.select([], [self.terminal.output_fd], [], 0)[1]
 
     def listen(self, on: bool) -> None:
         """The keyboard is always read, so that Ctrl-C works."""
@@ -83,7 +84,7 @@ class _Player:
     def _notice(self, message: str) -> None:
         self._status = printable(message.removeprefix("board 1: "))
         self._kept.write(f"z8emu: {self._status}\n")
-        if self._seat and self._seat.cable:
+        if self._seat and isinstance(self._seat.cable, Viewer):
             self._seat.cable.status = self._status
 
 

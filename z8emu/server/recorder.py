@@ -55,7 +55,7 @@ class _Tape:
         self._stopped = False
 
     def write(self, data: bytes) -> None:
-        if self._stopped:
+        if self._stopped or (self._start is None and self._recorder.room < 0):
             return
         try:
             if self._start is None:

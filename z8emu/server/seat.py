@@ -1,11 +1,12 @@
 """One terminal at a live board, whatever kind of port it came through."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
 from z8emu.clock import cycles
-from z8emu.devices.machine import BACKLOG_LIMIT, Cable, Machine
+from z8emu.devices.machine import BACKLOG_LIMIT, TYPE_AHEAD, Cable, Machine
 from z8emu.display.frame import LARGEST
 from z8emu.display.sequences import CLEAR_SCREEN, START
 from z8emu.display.style import Look
@@ -17,6 +18,9 @@ Plug = Callable[[Machine], Cable]
 
 # Output is handed over this far ahead of its time, so that a small frame is one write.
 _LOOK_AHEAD = cycles(0.02)
+# Firmware that has read nothing for this long is taken not to be reading.
+_DEAF = cycles(1)
+_LAST_WORDS = 0.5
 
 
 class Wire(Protocol):
@@ -57,30 +61,44 @@ class Seat:
         self.cable: Cable | None = None
         self.stalled = False
         self._wire, self._plug, self._size = wire, plug, size
-        self._listening = True
+        self._listening, self._backlog, self._read_at = True, 0, station.machine.now
         station.seats.append(self)
-        station.act(self._fit)
-        if station.broken:
-            self.tell_crashed()
+        self.resize(size)
 
     def leave(self) -> None:
         self.station.act(self._unplug)
         self.station.seats.remove(self)
+        self.cable, self.stalled = None, False
 
     def receive(self, data: bytes) -> None:
-        if self.station.broken and not self.watching:
-            self.station.reset()
-        elif self.cable:
-            self.station.power_up()
-            self.station.act(partial(self._type, self.cable, data), hurry=True)
+        station = self.station
+        if not self.watching:
+            if station.broken:
+                station.reset()
+                return
+            station.power_up()
+        if self.cable:
+            station.act(partial(self._type, self.cable, data), hurry=True)
 
     def repaint(self) -> None:
-        if self.cable:
+        if self.station.broken:
+            self.tell_crashed()
+        elif self.cable:
             self.station.act(self.cable.repaint)
 
-    def resize(self, size: Size) -> None:
+    def resize(self, size: Size | None) -> None:
         self._size = size
         self.station.act(self._fit)
+        if self.station.broken:
+            self.tell_crashed()
+
+    def wind_down(self, finish: Callable[[], object], was_waiting: int | None = None) -> None:
+        """Input has ended: finish once the program has had it all, and a moment to answer."""
+        waiting = self.cable.backlog() if self.cable else 0
+        if waiting == was_waiting and not self.stalled:
+            finish()
+        else:
+            asyncio.get_running_loop().call_later(_LAST_WORDS, self.wind_down, finish, waiting)
 
     def change(self, plug: Plug, size: Size | None) -> None:
         """Swap cables. The new one goes in first, so that the game does not notice."""
@@ -100,7 +118,8 @@ class Seat:
         self._fit()
 
     def tell_crashed(self) -> None:
-        self._tell("The program has crashed. Press a key to start it again.")
+        advice = "" if self.watching else " Press a key to start it again."
+        self._tell(f"The program has crashed.{advice}")
 
     def check(self) -> None:
         """Before the machine runs: find out whether this terminal can take another frame."""
@@ -113,9 +132,8 @@ class Seat:
         cable = self.cable
         if cable is None:
             return False
-        if self.station.is_firmware and self._listening != (cable.backlog() < BACKLOG_LIMIT):
-            self._listening = not self._listening
-            self._wire.listen(self._listening)
+        if self.station.is_firmware:
+            self._hold_back(cable.backlog(), now)
         if self.stalled or not (data := cable.take(now + _LOOK_AHEAD)):
             return False
         self._wire.write(data)
@@ -124,8 +142,18 @@ class Seat:
     def busy(self) -> bool:
         return self.cable is not None and self.cable.busy()
 
+    def _hold_back(self, backlog: int, now: int) -> None:
+        """Pause the sender only while firmware is reading. A paused port hides a hang-up."""
+        if backlog < self._backlog or not backlog:
+            self._read_at = now
+        self._backlog = backlog
+        listen = backlog < BACKLOG_LIMIT or now - self._read_at > _DEAF
+        if listen != self._listening:
+            self._listening = listen
+            self._wire.listen(listen)
+
     def _type(self, cable: Cable, data: bytes) -> None:
-        if self.station.is_firmware or cable.backlog() < BACKLOG_LIMIT:
+        if cable.backlog() < (TYPE_AHEAD if self.station.is_firmware else BACKLOG_LIMIT):
             cable.send(data)
 
     def _fit(self) -> None:

@@ -169,8 +169,9 @@ async def _serve(setup: Setup, ports: Ports, plain: bool) -> None:
         stack.enter_context(hall.watchdog.installed())
         server = _Server(hall, ports, stack)
         # A program that cannot start is reported now, and not to its first visitor.
+        hall.watchdog.watch()
         setup.cartridge.machine(data_dir=None if setup.cartridge.is_firmware else setup.data_dir)
-        if ports.stdio:
+        if ports.stdio and not (ports.pty or ports.serial or ports.telnet or ports.tcp):
             hall.on_crash = server.lifetime.fail
         await server.open()
         # What is loaded by now lives for good, and scanning it would pause the games.

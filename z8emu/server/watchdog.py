@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from z8emu.programs.guard import Interrupted, guarded
+
 PATIENCE = 1.0
 # Ticks are counted, not timed, so that a process which was suspended is not blamed for it.
 _TICKS = 10
 
 
-class ProgramStuck(Exception):
-    pass
-
-
 class Watchdog:
-    """Wrap calls into a program with `enter` and `leave`. It ticks only while they happen."""
+    """Each tick looks on the stack for a call into a program. An idle server gets no ticks."""
 
     def __init__(self) -> None:
-        self._installed = self._armed = self._inside = False
+        self._installed = self._armed = self._wanted = False
+        self._call: FrameType | None = None
         self._ticks = 0
 
     @contextmanager
@@ -32,22 +31,23 @@ class Watchdog:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
 
-    def enter(self) -> None:
-        self._inside, self._ticks = True, 0
+    def watch(self) -> None:
+        """Say that a program may be about to run."""
+        self._wanted = True
         if self._installed and not self._armed:
             self._arm()
-
-    def leave(self) -> None:
-        self._inside = False
 
     def _arm(self) -> None:
         self._armed = True
         signal.setitimer(signal.ITIMER_REAL, PATIENCE / _TICKS)
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
-        self._armed = False
-        if self._inside:
+        while frame and frame.f_code is not guarded.__code__:
+            frame = frame.f_back
+        self._ticks = self._ticks + 1 if frame and frame is self._call else 0
+        self._call, self._armed = frame, False
+        if frame or self._wanted:
+            self._wanted = False
             self._arm()
-            self._ticks += 1
-            if self._ticks >= _TICKS:
-                raise ProgramStuck(f"the program did not return within {PATIENCE:g} s")
+        if self._ticks >= _TICKS:
+            raise Interrupted(f"the program did not return within {PATIENCE:g} s")

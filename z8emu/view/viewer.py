@@ -5,14 +5,13 @@ terminal's screen. So code page 850 arrives as Unicode, a screen larger than the
 panned, a latecomer sees everything, and no escape sequence of the firmware's gets through.
 """
 
-import re
 from abc import abstractmethod
 
 from terminal_client.keys import ESCAPE_TIMEOUT, Key, KeyDecoder
 from z8emu.board.firmware_machine import FirmwareMachine
 from z8emu.board.transcript import Transcript
 from z8emu.clock import NEVER, cycles
-from z8emu.devices.machine import BACKLOG_LIMIT, Cable, Machine
+from z8emu.devices.machine import BACKLOG_LIMIT, TYPE_AHEAD, Cable, Machine
 from z8emu.display.renderer import Renderer
 from z8emu.display.style import Look
 from z8emu.programs.machine import ProgramMachine
@@ -28,10 +27,9 @@ _ANSWER_GAP, _PANEL_GAP = cycles(0.002), cycles(0.04)
 # The cursor shows once output has paused this long; while a game draws, it would only flicker.
 _QUIET = cycles(0.3)
 _MEASURE_GAP = cycles(0.1)
-_TYPE_AHEAD = 1 << 20
+_TROUBLES = {"crashed": "The firmware has crashed", "blank": "The flash is blank"}
 _OWN_KEYS = {*PAN_KEYS, "f2", "f3", "f5"}
 _SMALLEST_LAYOUT = 65, 22
-_CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d*;\d*[Hf]")
 
 
 class Viewer(Cable):
@@ -41,6 +39,8 @@ class Viewer(Cable):
         self, machine: Machine, inner: Cable, console: Transcript, window: Window, look: Look
     ) -> None:
         self.hints: Hints = ()
+        # A word for the person, shown on the panel.
+        self.status = ""
         self._machine, self._inner, self._console, self._window = machine, inner, console, window
         self._renderer = Renderer(look)
         self._decoder, self._escape_at = KeyDecoder(), NEVER
@@ -99,7 +99,7 @@ class Viewer(Cable):
         dots, last = levels(self._machine.dots()), self._readings
         text = last.text if dots == last.dots else self._machine.marquee_text()
         buttons = set(self._machine.lit_buttons())
-        self._readings = Readings(dots, text, buttons, self.hints, self.status)
+        self._readings = Readings(dots, text, buttons, self.hints, self._status())
         return self._readings
 
     def _key(self, key: Key) -> None:
@@ -118,8 +118,11 @@ class Viewer(Cable):
     def _measure(self) -> None:
         """Bring the window up to date with how much of the screen is in use."""
 
-    @abstractmethod
-    def _received(self, data: bytes) -> None: ...
+    def _received(self, data: bytes) -> None:
+        """Put the output on the console, unless the machine has done so."""
+
+    def _status(self) -> str:
+        return self.status
 
     @abstractmethod
     def _forward(self, data: bytes, keys: list[Key]) -> None:
@@ -150,6 +153,7 @@ class FirmwareViewer(Viewer):
         super().__init__(machine, machine.plug(look), machine.console, window, look)
         # A local terminal may report keys in a form that the firmware has never heard of.
         self.plain_keys = False
+        self._trouble = machine.trouble
         self._buttons = None if watching else ButtonKeys()
         self._measured_at, self._measured_total = -NEVER, -1
         window.scrolls = True
@@ -161,15 +165,16 @@ class FirmwareViewer(Viewer):
         if self._buttons:
             self._buttons.let_go(self._machine)
 
-    def _received(self, data: bytes) -> None:
-        if self._window.scrolls and _CURSOR_ADDRESS.search(data):
-            self._window.stop_scrolling(_SMALLEST_LAYOUT)
+    def _status(self) -> str:
+        return _TROUBLES.get(self._trouble(), self.status)
 
     def _measure(self) -> None:
         now, window, console = self._machine.now, self._window, self._console
         if console.total == self._measured_total or now - self._measured_at < _MEASURE_GAP:
             return
         self._measured_at, self._measured_total = now, console.total
+        if window.scrolls and console.has_layout:
+            window.stop_scrolling(_SMALLEST_LAYOUT)
         columns, rows = extent(console.screen())
         row = console.screen().cursor[1]
         rows = max(rows, (row + 1) * window.scrolls)
@@ -180,12 +185,11 @@ class FirmwareViewer(Viewer):
     def _forward(self, data: bytes, keys: list[Key]) -> None:
         if self._buttons is None:
             return
-        if self._inner.backlog() < _TYPE_AHEAD:
+        if self._inner.backlog() < TYPE_AHEAD:
             self._inner.send(b"".join(map(_in_code_page, keys)) if self.plain_keys else data)
         for key in keys:
             self._buttons.handle(key, self._machine)
             if key.name == "f5" and key.action == "press":
-                self.status = ""
                 self._machine.reset()
 
 

@@ -40,7 +40,9 @@ class Showing(Commands):
         """[flash] WHAT [COUNT]: show memory at a name or an address, in RAM unless told"""
         what, size = words_in(text.removeprefix("flash "), 1, 2)
         in_flash = text.startswith("flash ") and not self._values.find(what)
-        place = Place("flash", self._location(what), BYTE) if in_flash else self._place(what)
+        # Here a plain number is an address, not a line.
+        where = f"*{what}" if what.isdigit() else what
+        place = Place("flash", self._location(where), BYTE) if in_flash else self._place(what)
         default = min(max(place.type.size, 16), 256)
         return self._views.memory(
             place._replace(type=BYTE._replace(size=self._count(size, default, FLASH_SIZE)))

@@ -5,6 +5,7 @@ import errno
 import hashlib
 import re
 import socket
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,9 @@ class InUse(Z8Error):
 @contextlib.contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Hold a name against other servers. An abstract socket needs no file, and dies with us."""
+    if sys.platform != "linux":
+        yield
+        return
     digest = hashlib.sha256(bytes(path.parent.resolve() / path.name)).hexdigest()
     with socket.socket(socket.AF_UNIX) as lock:
         try:

@@ -26,7 +26,7 @@ RECLAIM_AFTER = 60.0
 # Left alone, the kernel would queue minutes of frames for a reader that has stalled.
 _SEND_BUFFER, _MOST_QUEUED, _CHECK_EVERY = 8192, 2048, 512
 _MOST_UNSENT = 1 << 20
-_LAST_WORDS = 2.0
+_LAST_WORDS, _MOST_LINGERING = 2.0, 200
 _SWEEPS = 4
 _INCOMING = memoryview(bytearray(4096))
 
@@ -57,6 +57,8 @@ class Gate:
 
     def __init__(self, hall: Hall, limits: Limits) -> None:
         self.hall, self.loop = hall, asyncio.get_running_loop()
+        # Dismissed, but given a moment to read why.
+        self.lingering: set[Connection] = set()
         self._limits = limits
         self._inside: set[Connection] = set()
         self._sweeper: asyncio.TimerHandle | None = None
@@ -146,6 +148,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         self._leave("left")
+        self._gate.lingering.discard(self)
         self.after(None)
 
     def get_buffer(self, sizehint: int) -> memoryview:
@@ -155,9 +158,19 @@ class Connection(asyncio.BufferedProtocol):
         if self.charge(nbytes):
             self.read(bytes(_INCOMING[:nbytes]))
 
-    def eof_received(self) -> None:
+    def eof_received(self) -> bool:
+        # As in `echo status | nc`, the end of input may come before the answer has gone.
+        if self.exact and self.seat:
+            self.seat.wind_down(self._hang_up)
+        else:
+            self._hang_up()
+        return True
+
+    def _hang_up(self) -> None:
         self._leave("left")
-        self.after(_LAST_WORDS, self._transport.abort)
+        if not self._transport.is_closing():
+            self._transport.close()
+            self.after(_LAST_WORDS, self._transport.abort)
 
     def charge(self, cost: int) -> bool:
         """Count input against the rate limit, and say whether the connection is still open."""
@@ -200,7 +213,9 @@ class Connection(asyncio.BufferedProtocol):
             # Closing with input unread would reset the connection and lose the message.
             with contextlib.suppress(OSError):
                 self._transport.write_eof()
-            self.after(_LAST_WORDS, self._transport.abort)
+            self._gate.lingering.add(self)
+            crowded = len(self._gate.lingering) > _MOST_LINGERING
+            self.after(0 if crowded else _LAST_WORDS, self._transport.abort)
 
     def write(self, data: bytes) -> None:
         self.send(data)

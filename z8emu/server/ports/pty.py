@@ -14,6 +14,7 @@ import struct
 import sys
 import termios
 import tty
+from collections import deque
 from pathlib import Path
 from typing import Protocol
 
@@ -45,6 +46,9 @@ class Pty:
         self._user, self._loop = user, asyncio.get_running_loop()
         self._clients = 0
         self._unsent = bytearray()
+        # Not yet acted on: what the master gave, and each open (True) or close of the slave.
+        self._packets: deque[bytes] = deque()
+        self._opens: deque[bool] = deque()
         with contextlib.ExitStack() as stack:
             self._master, self._slave = os.openpty()
             stack.callback(os.close, self._master)
@@ -96,38 +100,61 @@ class Pty:
             self._loop.remove_writer(self._master)
 
     def _readable(self) -> None:
-        # A client's first bytes can be noticed before its arrival is.
-        self._count_clients()
         self._read()
+        self._count_clients()
 
     def _read(self) -> bool:
+        """A packet is held until we know whose it is: its sender's arrival is on record by then."""
         try:
-            packet = os.read(self._master, 4096)
+            self._packets.append(os.read(self._master, 4096))
         except BlockingIOError:
             return False
-        if packet[0] == termios.TIOCPKT_DATA:
-            self._user.received(packet[1:])
-        elif packet[0] & termios.TIOCPKT_FLUSHREAD and self._clients:
-            self._unsent.clear()
-            self._user.flushed()
         return True
 
+    def _deliver(self) -> None:
+        while self._packets:
+            packet = self._packets.popleft()
+            if packet[0] == termios.TIOCPKT_DATA:
+                self._user.received(packet[1:])
+            elif packet[0] & termios.TIOCPKT_FLUSHREAD and self._clients:
+                self._unsent.clear()
+                self._user.flushed()
+
+    def _note_changes(self) -> None:
+        events = self._inotify.read(timeout=0)
+        self._opens += (bool(e.mask & self._open_flag) for e in events if e.wd == self._watch)
+
     def _count_clients(self) -> None:
-        for event in self._inotify.read(timeout=0):
-            if event.wd != self._watch:
-                continue
-            if event.mask & self._open_flag:
+        self._note_changes()
+        while self._opens:
+            if self._opens.popleft():
                 self._clients += 1
                 self._user.opened(self._clients)
             elif self._clients == 1:
                 self._last_client_left()
             else:
                 self._clients = max(0, self._clients - 1)
+        self._deliver()
 
     def _last_client_left(self) -> None:
         self._clients = 0
         self._unsent.clear()
-        fcntl.ioctl(self._slave, termios.TIOCNXCL)
+        self._tidy()
+        # What it typed last still counts. If a newcomer is here already, it may be the newcomer's.
+        for _ in range(_LAST_READS):
+            more = self._read()
+            self._note_changes()
+            if True in self._opens:
+                break
+            self._deliver()
+            if not more:
+                break
+        self._user.closed()
+        self.listen(True)
+
+    def _tidy(self) -> None:
+        if not self._opens or not self._opens[-1]:
+            fcntl.ioctl(self._slave, termios.TIOCNXCL)
         # The speed and framing stay, in case the next client has already chosen them.
         modes = termios.tcgetattr(self._slave)
         for field in _MODE_FIELDS:
@@ -136,8 +163,3 @@ class Pty:
         termios.tcflow(self._slave, termios.TCOOFF)
         termios.tcflow(self._slave, termios.TCOON)
         termios.tcflush(self._slave, termios.TCIFLUSH)
-        for _ in range(_LAST_READS):
-            if not self._read():
-                break
-        self._user.closed()
-        self.listen(True)

@@ -12,8 +12,6 @@ from z8emu.server.hall import Hall
 from z8emu.server.seat import Seat
 
 _CTRL_C = b"\x03"
-# After the end of input, the board gets this long to answer it.
-_LAST_WORDS = 0.5
 
 
 class StdioPort:
@@ -66,13 +64,4 @@ class StdioPort:
         else:
             self._ended = True
             self.listen(False)
-            self._wind_down(answered=False)
-
-    def _wind_down(self, answered: bool, was_waiting: int = 0) -> None:
-        cable = self.seat.cable
-        waiting = cable.backlog() if cable else 0
-        if answered and not self.congested():
-            self._finish()
-            return
-        # Firmware that never reads its input must not keep us here.
-        self._loop.call_later(_LAST_WORDS, self._wind_down, waiting in (0, was_waiting), waiting)
+            self.seat.wind_down(self._finish)

@@ -25,6 +25,11 @@ class TcpConnection(Connection):
         if self.seat:
             self.seat.receive(data)
 
+    def eof_received(self) -> bool:
+        if self.exact and not self.seat:
+            self._begin()
+        return super().eof_received()
+
     def _begin(self) -> None:
         self.after(None)
         station = self._hall.main_board() if self._uart else None

@@ -1,16 +1,26 @@
 """Spectators: a list of the live boards, and a read-only view of the one they pick."""
 
+import contextlib
+
 from terminal_client.keys import KeyDecoder
 from z8emu.display.frame import Frame
 from z8emu.display.renderer import Renderer
+from z8emu.errors import Z8Error
 from z8emu.server.ports.network import Gate
 from z8emu.server.ports.telnet_port import TelnetConnection
 from z8emu.server.seat import Seat
 from z8emu.server.station import Station
 
-_REFRESH = 0.5
+_REFRESH = 1.0
 _LIST_TOP = 4
 _MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "pageup": -10, "pagedown": 10}
+
+
+def _glimpse(station: Station) -> str:
+    """The screen's first line, which in a game is its score."""
+    with contextlib.suppress(Z8Error):
+        return " ".join(station.ask(station.machine.screen_text).strip().split("\n")[0].split())
+    return "crashed"
 
 
 class WatchConnection(TelnetConnection):
@@ -72,10 +82,14 @@ class WatchConnection(TelnetConnection):
             self._hall.vacate(seat)
             self._renderer.forget()
 
+    def _after_a_pause(self) -> None:
+        self._decoder.flush()
+        self._refresh()
+
     def _refresh(self) -> None:
         if not self._open:
             return
-        self.after(_REFRESH, self._refresh)
+        self.after(_REFRESH, self._after_a_pause)
         if self.seat and not self.seat.station.powered:
             self._stand_up()
         if not self.seat and not self.congested() and (data := self._renderer.render(self._list())):
@@ -89,12 +103,12 @@ class WatchConnection(TelnetConnection):
         if not boards:
             frame.text(1, 3, "Nobody is playing just now.", "yellow")
             return frame
-        frame.text(1, 3, "BOARD    TIME  PLAYERS  LEDS", "bold")
+        frame.text(1, 3, "BOARD    TIME  PLAYERS  SCREEN", "bold")
         position, room = self._position(boards), max(1, frame.height - _LIST_TOP)
         first = position // room * room
         for n, station in enumerate(boards[first : first + room], first):
             players = sum(not seat.watching for seat in station.seats)
             row = f"{station.number:5} {station.uptime():>7} {players:8}  "
             style = "reverse" if n == position else ""
-            frame.text(1, _LIST_TOP + n - first, row + station.machine.marquee_text(), style)
+            frame.text(1, _LIST_TOP + n - first, row + _glimpse(station), style)
         return frame
