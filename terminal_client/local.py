@@ -110,9 +110,11 @@ class LocalTerminal:
             self._resume()
 
     def _resume(self) -> None:
-        self._take()
-        if self._on_resume:
-            self._on_resume()
+        # It fails if the window has closed, or if a later SIGCONT cut in and did the work.
+        with contextlib.suppress(termios.error, OSError):
+            self._take()
+            if self._on_resume:
+                self._on_resume()
 
     def _take(self) -> None:
         # A background job stops here until it is in front, and so never saves the shell's modes.

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import serial
 
-from terminal_client.local import LocalTerminal, write_all
+from terminal_client.local import FATAL_SIGNALS, LocalTerminal, write_all
 from terminal_client.ports import PORT_FAILURES, PortError
 from terminal_client.text import printable
 from terminal_client.z8term.session import STDERR, STDIN, STDOUT, Options, Session
@@ -59,6 +59,10 @@ class InteractiveSession(Session):
 
     def begin(self) -> None:
         self.loop.add_reader(STDIN, self._read)
+        # Raised from a plain handler, an exit could land in the middle of the loop's own work.
+        for number in FATAL_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                self.loop.add_signal_handler(number, self.fail, SystemExit(128 + number))
         self.loop.add_signal_handler(signal.SIGWINCH, self._resized)
 
     def opened(self) -> None:

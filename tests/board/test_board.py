@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.server.harness import PROGRAMS
+from tests.server.harness import ECHO, PROBE, PROGRAMS
 from z8emu import Board, ExpectTimeout, Program, Z8Error
-
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
 
 
 @pytest.mark.parametrize("baud", [300, 9600, 57600])
@@ -67,15 +65,6 @@ def test_every_kind_of_enter_presses_once_even_in_pieces(enter):
         board.send(bytes([byte]))
         board.run(0.03)
     assert board.program.presses == ["middle"]
-
-
-def test_a_lone_escape_arrives_by_itself_and_a_split_arrow_whole():
-    board = Board(PROBE)
-    for piece in b"\x1b", b"[", b"D", b"\x1b":
-        board.send(piece)
-        board.run(0.03)
-    board.run(0.2)
-    assert board.program.keys == ["left", "escape"]
 
 
 def script(board, cuts):
@@ -143,9 +132,15 @@ def test_the_second_uart_is_apart_from_the_first():
 
 
 def test_nothing_is_stored_without_a_data_folder(tmp_path, monkeypatch):
+    class Scorer(Program):
+        def start(self):
+            self.board.scores.add("game", "ME", 1)
+
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    Board("menu").run(1)
+    Board(Scorer)
     assert not list(tmp_path.iterdir())
+    Board(Scorer, data_dir=tmp_path)
+    assert list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

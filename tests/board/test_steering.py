@@ -4,6 +4,7 @@ import pytest
 
 from tests.server.harness import PROGRAMS
 from z8emu import Board
+from z8emu.display.style import Look
 
 LEFT, RIGHT, DOWN = b"\x1b[D", b"\x1b[C", b"\x1b[B"
 STEP = 0.05
@@ -58,3 +59,11 @@ def test_a_press_between_two_steps_still_moves_one_block(board):
 def test_a_terminal_that_reports_releases_needs_no_stop_key(board):
     moved(board, 0.2, b"\x1b[39;0;0;1;0;1_")
     assert moved(board, 1, b"\x1b[39;0;0;0;0;1_") == 0
+
+
+def test_a_key_that_was_down_when_its_terminal_left_is_let_go(board):
+    visitor = board.machine.plug(Look())
+    visitor.send(b"\x1b[?0u\x1b[1;1:1C")
+    assert moved(board, 0.5) > 0
+    visitor.unplug()
+    assert moved(board, 0.5) == 0

@@ -1,9 +1,7 @@
 import pytest
 
-from tests.server.harness import PROGRAMS, z8emu
+from tests.server.harness import PROBE, z8emu
 from z8emu import Board
-
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
 
 
 def test_a_pipe_gets_the_boards_bytes():

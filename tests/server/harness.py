@@ -17,6 +17,13 @@ from z8emu.server.control_client import ControlClient
 Z8EMU = [sys.executable, "-m", "z8emu"]
 PATIENCE = 20
 PROGRAMS = Path(__file__).parent / "programs"
+PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
+GREETING, EVERY_BYTE = b"\xc9>", bytes(range(256))
+
+
+def steps(text):
+    """How many steps the probe says that it has taken."""
+    return int(re.search(r"steps=(\d+)", text)[1])
 
 
 def wait_for(condition, timeout=PATIENCE):

@@ -7,12 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.server.harness import PROGRAMS, Client, wait_for, z8emu
+from tests.server.harness import (
+    PROBE,
+    PROGRAMS,
+    Client,
+    wait_for,
+    z8emu,
+)
 from z8emu.board.loader import Cartridge
 from z8emu.server.control import answer
 from z8emu.server.hall import Hall, Setup
-
-PROBE = PROGRAMS / "probe.py"
 
 
 def test_ctl_presses_buttons_and_reads_the_board(serve, link):

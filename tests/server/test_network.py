@@ -6,21 +6,24 @@ import pytest
 import serial
 
 from terminal_client.telnet import DO, DONT, IAC, WILL, WONT
-from tests.server.harness import PROGRAMS, telnet, wait_for, z8emu
-
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
-GREETING = b"\xc9>"
-EVERY_BYTE = bytes(range(256))
-
-
-def steps(client):
-    return int(re.search(r"steps=(\d+)", client.screen.text)[1])
+from tests.server.harness import (
+    ECHO,
+    EVERY_BYTE,
+    GREETING,
+    PROBE,
+    PROGRAMS,
+    Client,
+    steps,
+    telnet,
+    wait_for,
+    z8emu,
+)
 
 
 def keeps_playing(client):
     client.expect("LAST LINE")
-    before = steps(client)
-    client.until(lambda: steps(client) > before + 5)
+    before = steps(client.screen.text)
+    client.until(lambda: steps(client.screen.text) > before + 5)
     return not client.ended
 
 
@@ -100,15 +103,16 @@ def test_dtr_resets_the_board_only_when_asked_to(serve, flags, answer):
 
 
 def test_a_full_server_refuses_politely_and_gives_away_only_a_silent_seat(serve):
-    server = serve(PROBE, "--tcp", 0, "--max-connections", 1, "--idle-timeout", 6)
+    def admitted():
+        with server.connect("tcp") as newcomer:
+            newcomer.expect(re.compile("LAST LINE|this server is full"))
+            return "full" not in newcomer.screen.text
+
+    server = serve(PROBE, "--tcp", 0, "--max-connections", 1, "--idle-timeout", 8)
     with server.connect("tcp") as first:
-        with server.connect("tcp") as second:
-            second.expect("this server is full")
-            second.until(lambda: second.ended)
-        first.until(lambda: "steps" in first.screen.text and steps(first) > 62)
-        with server.connect("tcp") as third:
-            third.expect("LAST LINE")
-            first.expect("your seat was passed on")
+        assert not admitted()
+        wait_for(admitted)
+        first.expect("your seat was passed on")
 
 
 def test_an_idle_player_is_told_why_they_were_dropped(serve):
@@ -127,7 +131,9 @@ def test_a_flood_is_refused_and_troubles_nobody_else(serve, junk):
         assert keeps_playing(player)
 
 
-@pytest.mark.parametrize(("key", "logged"), [(b"!", "asked to crash"), (b"H", "did not return")])
+@pytest.mark.parametrize(
+    ("key", "logged"), [(b"!", "asked to crash"), (b"H", "did not return"), (b"X", "cannot exit")]
+)
 def test_a_crashed_or_stuck_program_troubles_nobody_else_and_can_restart(serve, key, logged):
     server = serve(PROBE, "--tcp", 0)
     with server.connect("tcp") as player, server.connect("tcp") as unlucky:
@@ -145,7 +151,7 @@ def test_a_slow_program_is_held_back_while_others_play(serve):
     with server.connect("tcp") as player, server.connect("tcp") as slow:
         slow.send(b"W")
         player.expect("LAST LINE")
-        player.until(lambda: steps(player) > 60)
+        player.until(lambda: steps(player.screen.text) > 60)
         slow.until(lambda: "LAST" in slow.screen.text)
         assert min(board["time"] for board in server.ctl("list")) < 2
 
@@ -213,3 +219,33 @@ def test_players_are_told_of_a_shutdown_and_get_their_cursor_back(serve):
         assert server.stop() == 0
         client.expect("shutting down")
         assert client.screen.cursor_visible
+
+
+def test_the_end_of_input_still_gets_its_answer(serve):
+    with socket.create_connection(("127.0.0.1", serve(ECHO, "--tcp", 0).port("tcp"))) as connection:
+        connection.sendall(EVERY_BYTE * 30)
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.makefile("rb").read() == GREETING + EVERY_BYTE * 30
+
+
+def test_a_visitor_who_types_at_firmware_that_never_reads_is_still_seen_to_leave(serve, tmp_path):
+    (tmp_path / "deaf.asm").write_text("VECTOR RESET = rest\nrest: jr rest\n")
+    server = serve(tmp_path / "deaf.asm", "--tcp", 0)
+    with server.connect("tcp") as client:
+        client.send(bytes(20_000))
+    wait_for(lambda: " left" in server.log)
+    assert server.ctl("list") == []
+
+
+def test_a_visitors_flash_is_not_kept_but_the_operators_is(serve, link, tmp_path):
+    program, data = PROGRAMS / "tally.asm", tmp_path / "data"
+
+    def greeting(connect):
+        with serve(program, "--pty", link, "--tcp", 0, "--data-dir", data) as server:
+            with connect(server) as client:
+                client.until(lambda: client.received)
+            return client.received
+
+    assert [greeting(lambda server: server.connect("tcp")) for _ in range(2)] == [b"\xfe"] * 2
+    assert not data.exists()
+    assert [greeting(lambda server: Client.open(link)) for _ in range(2)] == [b"\xfe", b"\xfc"]

@@ -77,3 +77,37 @@ def test_a_host_that_is_too_slow_reports_its_real_speed_once():
 def test_a_board_at_rest_sets_no_timer():
     loop, _, _ = start("gwardar")
     assert loop.timer is None
+
+
+def test_a_slow_program_gets_no_more_than_its_share():
+    class Greedy(Counter):
+        greedy = False
+
+        def step(self):
+            super().step()
+            loop.now += 0.045 * self.greedy
+
+    loop = LateLoop()
+    hall = Hall(Setup(Cartridge(Greedy)), loop, [].append)
+    slow, *others = (hall.local_board().machine.program for _ in range(5))
+    slow.greedy = True
+    loop.run(60)
+    assert slow.steps * 0.045 == pytest.approx(60 / 5, rel=0.05)
+    assert [other.steps for other in others] == pytest.approx([1200] * 4, abs=2)
+
+
+def test_a_board_that_has_closed_cannot_be_woken():
+    loop, station, _ = start("demo")
+    station.close()
+    station.reset()
+    loop.run(1)
+    assert loop.timer is None
+
+
+def test_what_is_asked_of_firmware_is_done_even_if_it_has_just_crashed(tmp_path):
+    source = "VECTOR RESET = wait\nwait: djnz r0, wait\n djnz r1, wait\n jp %8000\n"
+    (tmp_path / "doomed.asm").write_text(source)
+    loop, station, log = start(tmp_path / "doomed.asm")
+    loop.now += 0.09
+    assert station.ask(station.state) == "crashed"
+    assert "%8000" in log[0]

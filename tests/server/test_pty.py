@@ -11,15 +11,17 @@ import pexpect.fdpexpect
 import pytest
 import serial
 
-from tests.server.harness import PROGRAMS, Client, wait_for, z8emu
-
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
-GREETING = b"\xc9>"
-EVERY_BYTE = bytes(range(256))
-
-
-def steps(text):
-    return int(re.search(r"steps=(\d+)", text)[1])
+from tests.server.harness import (
+    ECHO,
+    EVERY_BYTE,
+    GREETING,
+    PROBE,
+    PROGRAMS,
+    Client,
+    steps,
+    wait_for,
+    z8emu,
+)
 
 
 def test_a_plain_pexpect_script_plays_gwardar(serve, link):
@@ -249,3 +251,20 @@ def test_flock_users_are_not_blocked_by_the_server(serve, link):
     with Client.open(link) as client:
         fcntl.flock(client.fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
         client.expect("LAST LINE")
+
+
+def test_a_client_that_reopens_at_once_gets_its_answer(serve, link):
+    serve(ECHO, "--pty", link)
+    for turn in range(100):
+        with Client.open(link) as client:
+            client.send(b"<%d>" % turn)
+            client.expect_bytes(b"<%d>" % turn)
+
+
+def test_a_terminal_that_comes_to_a_crashed_board_is_told(serve, link):
+    serve(PROBE, "--pty", link)
+    with Client.open(link) as client:
+        client.send(b"!")
+        client.expect("crashed")
+    with serial.Serial(str(link), timeout=10) as port:
+        assert b"Press a key" in port.read_until(b"Press a key")

@@ -1,61 +1,57 @@
 """A pty pair stands in for the adapter: the server opens the slave; the test is the terminal."""
 
+import contextlib
 import fcntl
-import os
-import re
-import tty
 
-from tests.server.harness import PROGRAMS, Client, wait_for, z8emu
+from tests.server.harness import (
+    ECHO,
+    PROBE,
+    Client,
+    steps,
+    wait_for,
+    z8emu,
+)
+from tests.terminal.rig import Adapter
 
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
 XOFF, XON = b"\x13", b"\x11"
 
 
-class Adapter(Client):
-    def __init__(self, link):
-        master, self.slave = os.openpty()
-        tty.setraw(self.slave)
-        super().__init__(master)
-        self._link = link
-        link.symlink_to(os.ttyname(self.slave))
-
-    def close(self):
-        self._link.unlink()
-        os.close(self.slave)
-        super().close()
+@contextlib.contextmanager
+def plugged(link):
+    with Adapter(link) as adapter:
+        terminal = Client(adapter.fd)
+        terminal.device = adapter.device
+        yield terminal
 
 
 def test_an_absent_adapter_is_awaited_and_a_replug_resumes_the_game(serve, link):
     server = serve(PROBE, "--serial", link)
     wait_for(lambda: "is not there" in server.log)
     before = server.descriptors()
-    with Adapter(link) as first:
+    with plugged(link) as first:
         first.expect("LAST LINE")
         first.send(b"k")
         first.expect("keys=[k]")
     wait_for(lambda: "lost" in server.log)
     wait_for(lambda: server.descriptors() <= before)
     assert not server.terminals()
-    with Adapter(link) as second:
+    with plugged(link) as second:
         second.expect("keys=[k]")
     assert "Traceback" not in server.log
 
 
 def test_a_busy_port_is_named_once_and_taken_when_it_comes_free(serve, link):
-    with Adapter(link) as adapter:
-        fcntl.flock(adapter.slave, fcntl.LOCK_EX)
+    with plugged(link) as adapter:
+        fcntl.flock(adapter.device, fcntl.LOCK_EX)
         server = serve(PROBE, "--serial", link)
         wait_for(lambda: "is busy" in server.log)
-        fcntl.flock(adapter.slave, fcntl.LOCK_UN)
+        fcntl.flock(adapter.device, fcntl.LOCK_UN)
         adapter.expect("LAST LINE")
         assert server.log.count("is busy") == 1
 
 
 def test_xoff_stops_output_and_xon_restores_the_screen_and_neither_is_a_key(serve, link):
-    def steps(text):
-        return int(re.search(r"steps=(\d+)", text)[1])
-
-    with Adapter(link) as adapter:
+    with plugged(link) as adapter:
         server = serve(PROBE, "--serial", link, "--flow", "xonxoff")
         adapter.expect("LAST LINE")
         adapter.send(XOFF + XOFF + b"k")
@@ -69,7 +65,7 @@ def test_xoff_stops_output_and_xon_restores_the_screen_and_neither_is_a_key(serv
 
 
 def test_without_flow_control_xoff_and_xon_reach_firmware(serve, link):
-    with Adapter(link) as adapter:
+    with plugged(link) as adapter:
         serve(ECHO, "--serial", link)
         adapter.expect_bytes(b">")
         adapter.send(XOFF + XON)

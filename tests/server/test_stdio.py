@@ -1,10 +1,14 @@
 import json
 import subprocess
 
-from tests.server.harness import PROGRAMS, Z8EMU, Client, z8emu
-
-PROBE, ECHO = PROGRAMS / "probe.py", PROGRAMS / "echo.asm"
-EVERY_BYTE = bytes(range(256))
+from tests.server.harness import (
+    ECHO,
+    EVERY_BYTE,
+    PROBE,
+    Z8EMU,
+    Client,
+    z8emu,
+)
 
 
 def test_a_pipe_carries_firmwares_bytes_and_nothing_else():

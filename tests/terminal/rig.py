@@ -3,7 +3,6 @@
 import fcntl
 import os
 import select
-import struct
 import subprocess
 import sys
 import termios
@@ -71,11 +70,10 @@ class Adapter:
 class Window:
     """A command in a terminal that outlives it, so that what it leaves behind can be examined."""
 
-    def __init__(self, *command):
+    def __init__(self, *command, size=(80, 24)):
         self.fd, self.tty = os.openpty()
-        self.resize(80, 24)
+        self.resize(*size)
         self.modes_before = self.modes
-        self.screen = Screen()
         self.output = b""
         self.process = subprocess.Popen(
             command,
@@ -92,7 +90,8 @@ class Window:
         return termios.tcgetattr(self.tty)
 
     def resize(self, columns, rows):
-        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+        self.screen = Screen(columns, rows)
+        termios.tcsetwinsize(self.fd, (rows, columns))
 
     def type(self, data):
         os.write(self.fd, data)

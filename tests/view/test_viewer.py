@@ -8,8 +8,10 @@ from terminal_client.screen import Screen
 from tests.server.harness import PROGRAMS
 from z8emu.board.loader import Cartridge
 from z8emu.clock import cycles
+from z8emu.display.frame import STRIDE, Frame
 from z8emu.display.style import Look
-from z8emu.view.panel import arrange
+from z8emu.view.leds import ALL_DARK
+from z8emu.view.panel import Readings, arrange
 from z8emu.view.viewer import view
 
 ECHO = Cartridge(PROGRAMS / "echo.asm")
@@ -97,9 +99,10 @@ def test_the_panel_stays_in_the_window_and_off_the_screen(content, window, insis
     assert 0 < width <= window[0]
     assert 0 < height <= window[1]
     if panel:
-        assert panel.left + panel.width <= window[0]
-        assert panel.top + panel.height <= window[1]
-        assert panel.left >= width or panel.top >= height
+        frame = Frame(*window)
+        panel.draw(frame, Readings(ALL_DARK, "TEXT", set(), (("Key", "does"),) * 9, "news " * 30))
+        assert all(place % STRIDE >= width or place // STRIDE >= height for place in frame.cells)
+        assert window[0] < 25 or "[<] [o] [>]" in str(frame)
     if content[0] <= window[0] and content[1] <= window[1] and not insist:
         assert content[0] <= width
         assert content[1] <= height

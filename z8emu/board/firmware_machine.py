@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
+from z8emu.board.transcript import Transcript
 from z8emu.clock import CLOCK_HZ
 from z8emu.devices.font import Dots, read_dots
 from z8emu.devices.machine import Cable, Machine
@@ -26,7 +26,6 @@ class ByteCable(Cable):
         self._arrived += data
         # Like a real line, this one does not wait for a terminal that has stopped reading.
         if self.congested and len(self._arrived) > UNREAD_LIMIT:
-            self.skipped += len(self._arrived) - UNREAD_LIMIT
             del self._arrived[:-UNREAD_LIMIT]
 
     def unplug(self) -> None:
@@ -45,10 +44,13 @@ class ByteCable(Cable):
 
 
 class FirmwareMachine(Machine):
+    # Published firmware draws fields of up to 274x71.
+    size, encoding = (300, 100), "cp850"
+
     def __init__(self, firmware: "Firmware", patience: int) -> None:
         super().__init__()
         self.firmware = firmware
-        self.console = Transcript(*FIRMWARE_SCREEN, patience)
+        self.console = Transcript(*self.size, self.encoding, patience)
         self.cables: list[ByteCable] = []
 
     def plug(self, look: Look, *, watching: bool = False, uart: int = 0) -> ByteCable:
@@ -70,7 +72,6 @@ class FirmwareMachine(Machine):
         return self.console.screen().text
 
     def trouble(self) -> str:
-        """Why the CPU is dead, in a word, if it is."""
         if not self.firmware.crash:
             return ""
         has_reset_vector = self.firmware.debug.read_program(2, 2) != b"\xff\xff"

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from terminal_client.screen import Screen
 
-# Published firmware draws fields of up to 274x71, in code page 850.
-FIRMWARE_SCREEN = (300, 100, "cp850")
 _CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d{0,5};\d{0,5}[Hf]")
 
 

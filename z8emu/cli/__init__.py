@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from terminal_client.text import printable
+from terminal_client.text import printable_lines
 from z8emu.errors import FirmwareCrash, Z8Error
 
 COMMANDS = ["play", "serve", "run", "ctl", "scores", "asm", "disasm", "flash", "debug"]
@@ -42,8 +42,7 @@ class _Commands(click.Group):
             sys.exit(128 + signal.SIGINT)
         except Exception as error:
             message, code = _explain(error)
-        lines = "\n".join(map(printable, message.split("\n")))
-        click.echo(f"z8emu: {lines}", err=True)
+        click.echo(f"z8emu: {printable_lines(message)}", err=True)
         sys.exit(code)
 
 

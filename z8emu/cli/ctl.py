@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from terminal_client.text import printable
+from terminal_client.text import printable, printable_lines
 from z8emu.board.report import draw_dots
 from z8emu.cli.options import ANALOG, PIN
 from z8emu.server.control_client import ControlClient
@@ -80,8 +80,7 @@ def marquee(dots: bool) -> None:
 @command.command()
 def screen() -> None:
     """Print the screen as text."""
-    for line in _call("screen").split("\n"):
-        click.echo(printable(line))
+    click.echo(printable_lines(_call("screen")))
 
 
 @command.command("list")

@@ -1,6 +1,7 @@
 """`z8emu debug`."""
 
 import shlex
+import signal
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -37,6 +38,8 @@ def command(image: str, link: Path | None, source: Path | None) -> None:
 
     board = Board(image)
     board.firmware.debug.stop()  # and refuses a Python program, before any port is made
+    for number in signal.SIGTERM, signal.SIGHUP:  # so that the link is still removed
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     with ExitStack() as stack:
         port = None
         if link or sys.platform == "linux":

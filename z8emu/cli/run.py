@@ -1,6 +1,6 @@
 import codecs
 import contextlib
-import sys
+import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from terminal_client.text import printable
+from terminal_client.local import write_all
+from terminal_client.text import printable_lines
 from z8emu.board.board import Board
 from z8emu.board.report import MarqueeWatch, draw_dots, failure_report
 from z8emu.cli.options import (
@@ -132,7 +133,7 @@ def command(program: str, seconds: float, screen: bool, marquee: bool, **given: 
     board = _board(program, given)
     expected = _Expectations(given["expect"], given["expect_marquee"])
     asked = screen or marquee or expected or given["profile"]
-    raw = not (asked or sys.stdout.isatty())
+    raw = not (asked or os.isatty(1))
     try:
         with contextlib.ExitStack() as stack:
             collect = _observer(board, stack, given["trace"], given["profile"], given["vcd"])
@@ -149,7 +150,7 @@ def command(program: str, seconds: float, screen: bool, marquee: bool, **given: 
                     action(board)
     finally:
         if screen or not (asked or raw):
-            click.echo("\n".join(map(printable, board.screen.text.split("\n"))))
+            click.echo(printable_lines(board.screen.text))
         if marquee:
             click.echo(draw_dots(board.marquee.dots))
     expected.check(board)
@@ -158,10 +159,7 @@ def command(program: str, seconds: float, screen: bool, marquee: bool, **given: 
 def _board(program: str, given: dict[str, Any]) -> Board:
     names = ("seed", "baud", "colour", "data_dir")
     board = Board(program, unicode=bool(given["unicode"]), **{name: given[name] for name in names})
-    for pin in given["pins"]:
-        board.set_pin(*pin)
-    for analog in given["analogs"]:
-        board.set_analog(*analog)
+    board.machine.set_inputs(given["pins"], given["analogs"])
     return board
 
 
@@ -177,5 +175,4 @@ def _observer(
 
 def _pass_on(data: bytes, wanted: bool) -> None:
     if wanted and data:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        write_all(1, data)

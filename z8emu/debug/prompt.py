@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from terminal_client.keys import KeyDecoder
-from terminal_client.text import printable
+from terminal_client.text import printable, printable_lines
 from z8emu.board.board import Board
 from z8emu.debug.commands import commands_for
 from z8emu.debug.commands.base import Lines, Usage
@@ -73,7 +73,7 @@ class Prompt:
                 self._execute(name, rest.strip())
             except Z8Error as error:
                 sys.stdout.flush()
-                print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
+                print(printable_lines(str(error)), file=sys.stderr)
                 faultless = self._interactive
             if self._finished:
                 break

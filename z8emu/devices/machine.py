@@ -7,10 +7,12 @@ time: it says how far to run, and asks when the machine next has something to do
 
 from abc import ABC, abstractmethod
 from bisect import insort
+from collections.abc import Iterable
 
 from z8emu.clock import NEVER, cycles
 from z8emu.devices import wiring
 from z8emu.devices.font import Dots
+from z8emu.display.frame import Size
 from z8emu.display.style import Look
 from z8emu.errors import Z8Error
 
@@ -29,7 +31,7 @@ class Cable(ABC):
 
     # Set while the terminal is not keeping up. Frames are skipped until it is cleared.
     congested = False
-    # How many frames, or bytes of firmware's, it never got.
+    # How many frames it never got.
     skipped = 0
 
     @abstractmethod
@@ -57,7 +59,7 @@ class Cable(ABC):
     def repaint(self) -> None:  # noqa: B027
         """Send the whole screen again, where the program's kind allows it."""
 
-    def resize(self, size: tuple[int, int]) -> None:
+    def resize(self, size: Size) -> None:
         """The terminal's window has changed, and may have lost what it showed."""
         self.repaint()
 
@@ -67,6 +69,9 @@ class Cable(ABC):
 
 class Machine(ABC):
     now = 0
+    # The columns and rows of the screen that the program draws on, and its character set.
+    size: Size
+    encoding: str
 
     def __init__(self) -> None:
         self.down: set[str] = set()
@@ -117,6 +122,14 @@ class Machine(ABC):
         wiring.check_analog(channel, value)
         self._set_analog(channel, value)
 
+    def set_inputs(
+        self, pins: Iterable[tuple[str, int]], analogs: Iterable[tuple[int, int]]
+    ) -> None:
+        for pin in pins:
+            self.set_pin(*pin)
+        for analog in analogs:
+            self.set_analog(*analog)
+
     def _tap(self, button: str, start: int, duration: int) -> None:
         insort(self._taps, (start, button, True))
         insort(self._taps, (start + duration, button, False))
@@ -147,6 +160,10 @@ class Machine(ABC):
     def lit_buttons(self) -> set[str]:
         """The buttons that a front panel shows as down."""
         return self.down
+
+    def trouble(self) -> str:
+        """Why the program is dead though the board runs, in a word, if it is."""
+        return ""
 
     def take_notices(self) -> list[str]:
         """Things that the user should be told, each given once."""

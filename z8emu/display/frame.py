@@ -9,6 +9,7 @@ from z8emu.display.cells import BLANK, Cell, cell
 # of any size. At over twice the widest frame, a difference of places gives both distances.
 STRIDE = 1024
 LARGEST = 500, 200
+Size = tuple[int, int]
 Picture = Mapping[int, Cell]
 _NOTHING: Picture = {}
 

@@ -1,12 +1,11 @@
 """Runs a Python program on simulated time."""
 
-
 from terminal_client.keys import Key
 from z8emu.clock import CLOCK_HZ, NEVER, cycles
 from z8emu.devices.font import Dots
 from z8emu.devices.machine import Machine
 from z8emu.devices.wiring import BUTTON_PINS
-from z8emu.display.frame import LARGEST, Frame
+from z8emu.display.frame import LARGEST, Frame, Size
 from z8emu.display.style import Look
 from z8emu.errors import Z8Error
 from z8emu.programs.cable import FrameCable
@@ -21,7 +20,7 @@ _SOON = cycles(0.1)
 _BUTTON_AT = {pin: button for button, pin in BUTTON_PINS.items()}
 
 
-def _size_of(kind: type[Program]) -> tuple[int, int]:
+def _size_of(kind: type[Program]) -> Size:
     match kind.size:
         case int(columns), int(rows) if 0 < columns <= LARGEST[0] and 0 < rows <= LARGEST[1]:
             return columns, rows
@@ -29,6 +28,8 @@ def _size_of(kind: type[Program]) -> tuple[int, int]:
 
 
 class ProgramMachine(Machine):
+    encoding = "utf-8"
+
     def __init__(self, kind: type[Program], devices: Devices, baud: int) -> None:
         super().__init__()
         self._baud = baud

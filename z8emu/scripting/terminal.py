@@ -14,8 +14,9 @@ from terminal_client.connection import Connection, Stream
 from terminal_client.ports import LineSettings
 from terminal_client.screen import Screen
 from z8emu.board.board import BUFFER_LIMIT
+from z8emu.board.firmware_machine import FirmwareMachine
 from z8emu.board.report import MarqueeWatch, Wanted, describe, failure_report
-from z8emu.board.transcript import FIRMWARE_SCREEN, Transcript
+from z8emu.board.transcript import Transcript
 from z8emu.errors import ExpectTimeout
 from z8emu.scripting.panel import Panel, find_board
 from z8emu.scripting.processes import Command, Server
@@ -67,7 +68,7 @@ class Terminal(Panel, fdspawn):  # type: ignore[type-arg]
                 found = find_board(self._control, place)
                 self._control.board = found["board"]
                 if found["firmware"] and not (telnet or isinstance(target, Command)):
-                    columns, rows, encoding = FIRMWARE_SCREEN
+                    (columns, rows), encoding = FirmwareMachine.size, FirmwareMachine.encoding
             self._transcript = Transcript(
                 *size or (columns, rows), charset or encoding, BUFFER_LIMIT
             )

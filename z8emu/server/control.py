@@ -16,8 +16,8 @@ from typing import Any
 
 from z8emu.devices.machine import Machine
 from z8emu.errors import Z8Error
+from z8emu.server.claims import InUse, claimed
 from z8emu.server.hall import Hall
-from z8emu.server.ports.link_file import InUse, claimed
 from z8emu.server.station import Station
 
 LONGEST_REQUEST = 4096

@@ -9,12 +9,13 @@ from pathlib import Path
 from z8emu.board.loader import Cartridge
 from z8emu.devices.line import DEFAULT_BAUD
 from z8emu.devices.machine import Machine
+from z8emu.display.frame import Size
 from z8emu.display.style import Look
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.server.pacer import Loop, Pacer
 from z8emu.server.recorder import Recorder
 from z8emu.server.score_keeper import ScoreKeeper
-from z8emu.server.seat import Plug, Seat, Size, exact
+from z8emu.server.seat import Plug, Seat, exact
 from z8emu.server.station import Station
 from z8emu.server.watchdog import Watchdog
 from z8emu.view.viewer import Hints, view
@@ -130,10 +131,7 @@ class Hall:
             machine = setup.cartridge.machine(
                 seed=setup.seed, baud=setup.baud, data_dir=data_dir, scores=self._scores
             )
-            for pin in setup.pins:
-                machine.set_pin(*pin)
-            for analog in setup.analogs:
-                machine.set_analog(*analog)
+            machine.set_inputs(setup.pins, setup.analogs)
             return machine
 
         station = Station(next(self._numbers), self, build)

@@ -16,6 +16,7 @@ def full_screen(
     typed: Callable[[bytes, list[Key]], None],
     redraw: Callable[[], None],
     finish: Callable[[], None],
+    suspend: Callable[[], None] | None = None,
 ) -> Iterator[LocalTerminal]:
     """`redraw` is called when the window has changed size or lost what it showed."""
     loop, decoder = asyncio.get_running_loop(), KeyDecoder()
@@ -28,7 +29,7 @@ def full_screen(
             loop.remove_reader(terminal.input_fd)
             finish()
         elif "ctrl+z" in pressed:
-            terminal.suspend()
+            (suspend or terminal.suspend)()
         else:
             if "kitty" in pressed:
                 terminal.use_kitty_keys()

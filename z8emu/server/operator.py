@@ -32,24 +32,32 @@ _HINTS = (
 
 
 class OperatorView:
-    def __init__(self) -> None:
+    def __init__(self, plain_log: Callable[[str], None]) -> None:
+        """Messages go to `plain_log` once the view has closed."""
+        self._plain_log, self._closed = plain_log, False
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._station: Station | None = None
         self._buttons = ButtonKeys()
         self._timer: asyncio.TimerHandle | None = None
 
     def log(self, message: str) -> None:
-        self._log.extend(stamped(message))
+        if self._closed:
+            self._plain_log(message)
+        else:
+            self._log.extend(stamped(message))
 
     @contextlib.contextmanager
-    def showing(self, hall: Hall, banner: list[str], finish: Callable[[], None]) -> Iterator[None]:
+    def showing(
+        self, hall: Hall, banner: list[str], finish: Callable[[], None], suspend: Callable[[], None]
+    ) -> Iterator[None]:
         self._hall, self._banner, self._loop = hall, banner, asyncio.get_running_loop()
         self._renderer, self._key_at = Renderer(hall.setup.look(True)), -_ATTENTION
-        with full_screen(self._typed, self._redraw, finish) as self._terminal:
+        with full_screen(self._typed, self._redraw, finish, suspend) as self._terminal:
             self._paint()
             try:
                 yield
             finally:
+                self._closed = True
                 if self._timer:
                     self._timer.cancel()
 

@@ -6,10 +6,8 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from z8emu.board.transcript import FIRMWARE_SCREEN
 from z8emu.display.style import Look
 from z8emu.errors import Z8Error
-from z8emu.programs.machine import ProgramMachine
 from z8emu.server.seat import Seat, exact
 from z8emu.server.station import Station
 
@@ -33,10 +31,8 @@ class Recorder:
         path = self._path
         if station.number > 1:
             path = path.with_stem(f"{path.stem}-{station.number}")
-        columns, rows, encoding = FIRMWARE_SCREEN
-        if isinstance(station.machine, ProgramMachine):
-            (columns, rows), encoding = station.machine.size, "utf-8"
-        tape = self._tapes[station] = _Tape(self, path, columns, rows, encoding)
+        machine = station.machine
+        tape = self._tapes[station] = _Tape(self, path, *machine.size, machine.encoding)
         Seat(station, tape, exact(look, watching=True), "", watching=True)
 
     def stop(self, station: Station) -> None:

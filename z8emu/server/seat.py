@@ -7,20 +7,19 @@ from typing import Protocol
 
 from z8emu.clock import cycles
 from z8emu.devices.machine import BACKLOG_LIMIT, TYPE_AHEAD, Cable, Machine
-from z8emu.display.frame import LARGEST
+from z8emu.display.frame import LARGEST, Size
 from z8emu.display.sequences import CLEAR_SCREEN, START
 from z8emu.display.style import Look
-from z8emu.programs.machine import ProgramMachine
 from z8emu.server.station import Station
 
-Size = tuple[int, int]
 Plug = Callable[[Machine], Cable]
 
 # Output is handed over this far ahead of its time, so that a small frame is one write.
 _LOOK_AHEAD = cycles(0.02)
 # Firmware that has read nothing for this long is taken not to be reading.
 _DEAF = cycles(1)
-_LAST_WORDS = 0.5
+# After the end of input: how often to look, and how many times to wait for firmware to read it.
+_LAST_WORDS, _PATIENT_LOOKS = 0.5, 10
 
 
 class Wire(Protocol):
@@ -42,8 +41,7 @@ def exact(look: Look, uart: int = 0, watching: bool = False) -> Plug:
 
 
 def clamped(size: Size) -> Size:
-    """A terminal that does not know its size says 0."""
-    return min(size[0] or 80, LARGEST[0]), min(size[1] or 24, LARGEST[1])
+    return min(size[0], LARGEST[0]), min(size[1], LARGEST[1])
 
 
 class Seat:
@@ -92,13 +90,17 @@ class Seat:
         if self.station.broken:
             self.tell_crashed()
 
-    def wind_down(self, finish: Callable[[], object], was_waiting: int | None = None) -> None:
+    def wind_down(
+        self, finish: Callable[[], object], was_waiting: int = -1, still: int = 0
+    ) -> None:
         """Input has ended: finish once the program has had it all, and a moment to answer."""
         waiting = self.cable.backlog() if self.cable else 0
-        if waiting == was_waiting and not self.stalled:
+        still = still + 1 if waiting == was_waiting and not self.stalled else 0
+        if still > _PATIENT_LOOKS * bool(waiting):
             finish()
         else:
-            asyncio.get_running_loop().call_later(_LAST_WORDS, self.wind_down, finish, waiting)
+            loop = asyncio.get_running_loop()
+            loop.call_later(_LAST_WORDS, self.wind_down, finish, waiting, still)
 
     def change(self, plug: Plug, size: Size | None) -> None:
         """Swap cables. The new one goes in first, so that the game does not notice."""
@@ -159,7 +161,7 @@ class Seat:
     def _fit(self) -> None:
         """A window that is too small for the game is treated as away, which pauses the game."""
         machine, size = self.station.machine, self._size
-        if size and isinstance(machine, ProgramMachine) and not self.watching:
+        if size and not (self.station.is_firmware or self.watching):
             columns, rows = machine.size
             if size[0] < columns or size[1] < rows:
                 self._unplug()

@@ -6,6 +6,7 @@ import gc
 import os
 import resource
 import shlex
+import signal
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -16,12 +17,12 @@ from terminal_client.ports import LineSettings
 from terminal_client.text import printable
 from z8emu.errors import Z8Error
 from z8emu.folders import default_control_socket, runtime_folder
+from z8emu.server.claims import InUse
 from z8emu.server.control import control_socket
 from z8emu.server.hall import Hall, Setup
 from z8emu.server.lifetime import Lifetime
 from z8emu.server.log import PlainLog
 from z8emu.server.operator import OperatorView
-from z8emu.server.ports.link_file import InUse
 from z8emu.server.ports.network import Address, Connection, Gate, Limits
 from z8emu.server.ports.pty_port import PtyPort
 from z8emu.server.ports.serial_port import SerialPort
@@ -160,8 +161,19 @@ def _in_foreground_terminal() -> bool:
 
 
 async def _serve(setup: Setup, ports: Ports, plain: bool) -> None:
-    view = OperatorView() if not (plain or ports.stdio) and _in_foreground_terminal() else None
     log = PlainLog(2 if ports.stdio else 1)
+    view = OperatorView(log) if not (plain or ports.stdio) and _in_foreground_terminal() else None
+
+    def log_plainly() -> None:
+        print(*server.banner, sep="\n", flush=True)
+        log.start()
+
+    def suspend() -> None:
+        """The view goes for good, so that `bg` can leave the server running."""
+        window.close()
+        log_plainly()
+        os.killpg(0, signal.SIGTSTP)
+
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(log.close)
         hall = Hall(setup, asyncio.get_running_loop(), view.log if view else log)
@@ -177,10 +189,10 @@ async def _serve(setup: Setup, ports: Ports, plain: bool) -> None:
         # What is loaded by now lives for good, and scanning it would pause the games.
         gc.freeze()
         if view:
-            stack.enter_context(view.showing(hall, server.banner, server.lifetime.finish))
+            window = stack.enter_context(contextlib.ExitStack())
+            window.enter_context(view.showing(hall, server.banner, server.lifetime.finish, suspend))
         elif not (ports.stdio and os.isatty(2)):
-            print(*server.banner, sep="\n", flush=True)
-            log.start()
+            log_plainly()
         await server.lifetime.wait()
 
 

@@ -110,10 +110,8 @@ class Station:
         return answers[0]
 
     def state(self) -> str:
-        machine = self.machine
-        if isinstance(machine, FirmwareMachine) and (trouble := machine.trouble()):
-            return trouble
-        return "crashed" if self.broken else "running" if self.powered else "waiting"
+        trouble = "crashed" if self.broken else self.machine.trouble()
+        return trouble or ("running" if self.powered else "waiting")
 
     def seconds(self) -> float:
         """Since power-on. A board at rest has not been run up to the present."""

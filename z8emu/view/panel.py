@@ -3,10 +3,8 @@
 import textwrap
 from typing import NamedTuple
 
-from z8emu.display.frame import Frame
+from z8emu.display.frame import Frame, Size
 from z8emu.view import leds
-
-Size = tuple[int, int]
 
 _BUTTONS = {"left": "◀", "middle": "●", "right": "▶"}
 _BUTTONS_WIDTH = 11

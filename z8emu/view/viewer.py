@@ -12,12 +12,13 @@ from z8emu.board.firmware_machine import FirmwareMachine
 from z8emu.board.transcript import Transcript
 from z8emu.clock import NEVER, cycles
 from z8emu.devices.machine import BACKLOG_LIMIT, TYPE_AHEAD, Cable, Machine
+from z8emu.display.frame import Size
 from z8emu.display.renderer import Renderer
 from z8emu.display.style import Look
 from z8emu.programs.machine import ProgramMachine
 from z8emu.view.button_keys import ButtonKeys
 from z8emu.view.leds import levels
-from z8emu.view.panel import Readings, Size
+from z8emu.view.panel import Readings
 from z8emu.view.viewport import extent
 from z8emu.view.window import PAN_KEYS, Window
 
@@ -99,7 +100,8 @@ class Viewer(Cable):
         dots, last = levels(self._machine.dots()), self._readings
         text = last.text if dots == last.dots else self._machine.marquee_text()
         buttons = set(self._machine.lit_buttons())
-        self._readings = Readings(dots, text, buttons, self.hints, self._status())
+        status = _TROUBLES.get(self._machine.trouble(), self.status)
+        self._readings = Readings(dots, text, buttons, self.hints, status)
         return self._readings
 
     def _key(self, key: Key) -> None:
@@ -120,9 +122,6 @@ class Viewer(Cable):
 
     def _received(self, data: bytes) -> None:
         """Put the output on the console, unless the machine has done so."""
-
-    def _status(self) -> str:
-        return self.status
 
     @abstractmethod
     def _forward(self, data: bytes, keys: list[Key]) -> None:
@@ -153,7 +152,6 @@ class FirmwareViewer(Viewer):
         super().__init__(machine, machine.plug(look), machine.console, window, look)
         # A local terminal may report keys in a form that the firmware has never heard of.
         self.plain_keys = False
-        self._trouble = machine.trouble
         self._buttons = None if watching else ButtonKeys()
         self._measured_at, self._measured_total = -NEVER, -1
         window.scrolls = True
@@ -164,9 +162,6 @@ class FirmwareViewer(Viewer):
         super().unplug()
         if self._buttons:
             self._buttons.let_go(self._machine)
-
-    def _status(self) -> str:
-        return _TROUBLES.get(self._trouble(), self.status)
 
     def _measure(self) -> None:
         now, window, console = self._machine.now, self._window, self._console

@@ -4,9 +4,9 @@ import math
 
 from z8emu.board.transcript import Transcript
 from z8emu.display.cells import BLANK
-from z8emu.display.frame import Frame, Picture
+from z8emu.display.frame import Frame, Picture, Size
 from z8emu.view.canvas import Canvas
-from z8emu.view.panel import TALLEST, Panel, Readings, Size, arrange
+from z8emu.view.panel import TALLEST, Panel, Readings, arrange
 from z8emu.view.viewport import Viewport
 
 _FEWEST_ROWS = 12

@@ -1,5 +1,6 @@
 """Shows what it is given, and misbehaves on request."""
 
+import contextlib
 import time
 
 from z8emu import Program
@@ -26,8 +27,11 @@ class Probe(Program):
         self.slow ^= key == "W"
         if key == "!":
             raise RuntimeError("asked to crash")
+        if key == "X":
+            raise SystemExit
         while key == "H":
-            pass
+            with contextlib.suppress(Exception):
+                time.sleep(1)
 
     def draw(self, frame):
         frame.text(0, 0, f"PROBE steps={self.steps} x={self.x}", "bold")

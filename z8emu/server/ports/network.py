@@ -11,10 +11,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+from z8emu.display.frame import Size
 from z8emu.display.sequences import GOODBYE
 from z8emu.errors import Z8Error
 from z8emu.server.hall import Hall
-from z8emu.server.seat import Plug, Seat, Size
+from z8emu.server.seat import Plug, Seat
 from z8emu.server.station import Station
 
 LOOPBACK = "127.0.0.1"

@@ -6,8 +6,9 @@ short wait for a client that says nothing.
 
 from terminal_client import rfc2217, telnet
 from z8emu.devices.line import MAX_BAUD, MIN_BAUD
+from z8emu.display.frame import Size
 from z8emu.server.ports.network import Connection, Gate
-from z8emu.server.seat import Size, clamped, exact
+from z8emu.server.seat import clamped, exact
 
 _INTRODUCTIONS = 0.1
 # pyserial purges at the end of opening, and drops what comes until it has had its answer.
