@@ -59,5 +59,7 @@ def test_a_game_looks_the_same_through_each_client(command, leave, tmp_path):
                 client.send(key)
                 if name == "telnet" and key == "\x1d":
                     client.expect("telnet>")
+                if name == "minicom" and key == "q":
+                    client.expect_screen("Leave without reset?")
             client.expect(pexpect.EOF)
         wait_for(lambda: not server.terminals())

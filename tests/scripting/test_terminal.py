@@ -4,6 +4,7 @@ import re
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pexpect
@@ -170,3 +171,10 @@ def test_a_started_board_leaves_no_process_descriptor_or_file(tmp_path, monkeypa
         game.expect_screen("GWARDAR")
         assert held() != before
     assert held() == before
+
+
+def test_a_send_larger_than_the_ports_buffer_arrives_whole(adapter, terminal):
+    with ThreadPoolExecutor() as pool:
+        arrived = pool.submit(receive, adapter.fd, 200_000)
+        terminal.send(bytes(200_000))
+        assert arrived.result() == bytes(200_000)

@@ -117,7 +117,7 @@ def test_a_full_server_refuses_politely_and_gives_away_only_a_silent_seat(serve)
 
 def test_an_idle_player_is_told_why_they_were_dropped(serve):
     with serve(PROBE, "--tcp", 0, "--idle-timeout", 0.5).connect("tcp") as client:
-        client.expect("Disconnected after 0.5 seconds")
+        client.expect("Disconnected after 0.5 s")
         client.until(lambda: client.ended)
 
 

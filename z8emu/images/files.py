@@ -1,5 +1,7 @@
 """Reading and writing the files that firmware comes in."""
 
+import contextlib
+import os
 import sys
 from pathlib import Path
 
@@ -30,6 +32,20 @@ def as_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file in one step. After an OSError it is as it was."""
+    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
 def write_output(path: Path, text: str, source: Path) -> None:
     """Write what was made from `source`. The path `-` is standard output."""
     if str(path) == "-":
@@ -38,6 +54,9 @@ def write_output(path: Path, text: str, source: Path) -> None:
     try:
         if path.exists() and path.samefile(source):
             raise Z8Error(f"{path} is the input; name another file with -o")
-        path.write_text(text, encoding="utf-8")
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_text(text, encoding="utf-8")
+        else:
+            write_atomically(path.resolve(), text.encode())
     except OSError as error:
         raise Z8Error(f"cannot write {path}: {error.strerror}") from None

@@ -59,10 +59,11 @@ class Pump:
         stream = self._stream
         poller = select.poll()  # Unlike select, it takes a descriptor of any number.
         poller.register(stream.fd, select.POLLIN | (select.POLLOUT if stream.unsent else 0))
-        if not poller.poll(patience * 1000):
+        if not (ready := poller.poll(patience * 1000)):
             return
         try:
-            data = stream.read()
+            # An idle device reads as empty, just as one that has gone does.
+            data = stream.read() if ready[0][1] != select.POLLOUT else b""
         except PORT_FAILURES as error:
             self.ending = "disconnected" if error.args[0] == errno.EIO else error.args[-1]
             return

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 
-_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT
 
 
 class Lifetime:

@@ -62,7 +62,8 @@ class OperatorView:
                     self._timer.cancel()
 
     def _typed(self, data: bytes, keys: list[Key]) -> None:
-        self._key_at = self._loop.time()
+        now = self._loop.time()
+        was_resting, self._key_at = now - self._key_at >= _ATTENTION, now
         for key in keys:
             name = key.name if key.action == "press" else ""
             if name == "ctrl+l":
@@ -71,9 +72,10 @@ class OperatorView:
                 self._select_next()
             elif name == "f5" and self._station:
                 self._station.reset()
-            elif self._station:
+            elif self._station and self._buttons.wants(key):
                 self._station.act(partial(self._buttons.handle, key, self._station.machine))
-        self._paint()
+        if was_resting:
+            self._paint()
 
     def _select_next(self) -> None:
         stations, current = self._hall.stations.values(), self._station

@@ -1,6 +1,7 @@
 """One terminal at a live board, whatever kind of port it came through."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -166,7 +167,7 @@ class Seat:
             if size[0] < columns or size[1] < rows:
                 self._unplug()
                 self._tell(
-                    f"This window is too small: {size[0]}x{size[1]}.\r\nIt needs {columns}x{rows}."
+                    f"This window is too small: {size[0]}x{size[1]}. It needs {columns}x{rows}."
                 )
                 return
         self.cable = self.cable or self._plug(machine)
@@ -180,4 +181,5 @@ class Seat:
 
     def _tell(self, message: str) -> None:
         if not self._wire.congested():
-            self._wire.write(START + CLEAR_SCREEN + b"\x1b[H" + message.encode() + b"\r\n")
+            lines = textwrap.wrap(message, self._size[0] if self._size else 80)
+            self._wire.write(START + CLEAR_SCREEN + b"\x1b[H" + "\r\n".join([*lines, ""]).encode())

@@ -82,8 +82,11 @@ class _Server:
         await self._open_extras()
         if ports.control:
             await self._control(ports.control)
-        else:
+            return
+        try:
             await _first_free(default_control_socket(), self._control)
+        except Z8Error as error:
+            hall.log(f"{error}; `z8emu ctl` will need a --control path")
 
     async def _open_extras(self) -> None:
         """The ports that only firmware has."""

@@ -18,6 +18,9 @@ class ButtonKeys:
         self._held: set[str] = set()
         self._releases = False
 
+    def wants(self, key: Key) -> bool:
+        return not key.data or key.name.removeprefix("shift+") in _ARROWS
+
     def handle(self, key: Key, machine: Machine) -> None:
         self._releases |= key.name == "kitty" or key.action == "release"
         button = _ARROWS.get(key.name.removeprefix("shift+"))

@@ -113,8 +113,9 @@ def arrange(content: Size, window: Size, insist: bool) -> tuple[Panel | None, Si
         beside(leds.QUARTERS, left, window),
     ]
     for panel in choices:
-        width = panel.width if panel.left else _boxed(panel.leds)[0] + 2 + _BUTTONS_WIDTH
-        if fits and panel.left + width <= columns and panel.top + panel.height <= rows:
+        width, height = _boxed(panel.leds)
+        width, height = (width, height + 1) if panel.left else (width + 2 + _BUTTONS_WIDTH, height)
+        if fits and panel.left + width <= columns and panel.top + height <= rows:
             return panel, (content[0], rows) if panel.left else (columns, top)
     thin = below(leds.BRAILLE, rows - leds.BRAILLE.size[1], window)
     if thin.top < 1 or (fits and thin.top < content[1] and not insist):

@@ -99,7 +99,7 @@ class Gate:
     def _sweep(self) -> None:
         now, idle, self._sweeper = self.loop.time(), self._idle(), None
         for connection in [each for each in self._inside if now - each.heard_at > idle]:
-            connection.dismiss(f"Disconnected after {idle:g} seconds without input.")
+            connection.dismiss(f"Disconnected after {idle:g} s without input.")
         if self._inside:
             self._sweeper = self.loop.call_later(min(idle, 60) / _SWEEPS, self._sweep)
 

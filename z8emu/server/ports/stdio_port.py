@@ -38,7 +38,8 @@ class StdioPort:
         return bool(self._unsent)
 
     def listen(self, on: bool) -> None:
-        self._listening = on and not self._ended
+        # A keyboard is always read, so that Ctrl-C gets past a long paste.
+        self._listening = (on or self._keyboard) and not self._ended
         if not self._listening:
             self._loop.remove_reader(0)
             return
