@@ -249,3 +249,11 @@ def test_a_visitors_flash_is_not_kept_but_the_operators_is(serve, link, tmp_path
     assert [greeting(lambda server: server.connect("tcp")) for _ in range(2)] == [b"\xfe"] * 2
     assert not data.exists()
     assert [greeting(lambda server: Client.open(link)) for _ in range(2)] == [b"\xfe", b"\xfc"]
+
+
+def test_ctrl_c_leaves_a_game_on_telnet(serve):
+    with telnet(serve(PROBE, "--telnet", 0)) as client:
+        client.expect("LAST LINE")
+        client.send(b"\x03")
+        client.expect("Thanks for playing")
+        client.until(lambda: client.ended)

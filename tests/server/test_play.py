@@ -89,6 +89,13 @@ def test_real_key_releases_are_used_where_the_terminal_reports_them():
         assert b"\x1b[<u" in window.output
 
 
+def test_stdio_in_a_small_window_says_so():
+    with start("serve", PROBE, "--stdio", size=(60, 20)) as window:
+        window.shows("too small: 60x20")
+        window.resize(80, 24)
+        window.shows("LAST LINE")
+
+
 def test_play_in_a_pipe_says_what_to_use_instead():
     assert "needs a terminal" in z8emu("play", PROBE, stdin=subprocess.DEVNULL).stderr
 

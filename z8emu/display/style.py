@@ -1,5 +1,6 @@
 """Colours and attributes, and how much of them a given terminal is sent."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ COLOURS = {name: 30 + n for n, name in enumerate(_BASIC)} | {
 }
 ATTRIBUTES = {"bold": 1, "underline": 4, "blink": 5, "reverse": 7}
 DEFAULT = 39
+_OLD_TERMINALS = re.compile(r"vt\d|dec|wy|ansi|dumb|unknown", re.IGNORECASE)
 
 
 class Look(NamedTuple):
@@ -17,6 +19,11 @@ class Look(NamedTuple):
 
     unicode: bool = False
     colour: bool = True
+
+
+def has_unicode(terminal: str) -> bool:
+    """Going by a terminal's name, as TERM or Telnet gives it."""
+    return not _OLD_TERMINALS.match(terminal)
 
 
 class Style(NamedTuple):

@@ -1,6 +1,7 @@
 """All of a server's boards, and the rules for who gets which."""
 
 import itertools
+import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from z8emu.board.loader import Cartridge
 from z8emu.devices.line import DEFAULT_BAUD
 from z8emu.devices.machine import Machine
 from z8emu.display.frame import Size
-from z8emu.display.style import Look
+from z8emu.display.style import Look, has_unicode
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.server.pacer import Loop, Pacer
 from z8emu.server.recorder import Recorder
@@ -39,6 +40,9 @@ class Setup:
 
     def look(self, unicode_by_default: bool) -> Look:
         return Look(unicode_by_default if self.unicode is None else self.unicode, self.colour)
+
+    def local_look(self) -> Look:
+        return self.look(has_unicode(os.environ.get("TERM", "")))
 
     def is_exact(self, uart: int = 0) -> bool:
         """Whether a serial line carries firmware's own bytes, with nothing added."""

@@ -51,7 +51,7 @@ class OperatorView:
         self, hall: Hall, banner: list[str], finish: Callable[[], None], suspend: Callable[[], None]
     ) -> Iterator[None]:
         self._hall, self._banner, self._loop = hall, banner, asyncio.get_running_loop()
-        self._renderer, self._key_at = Renderer(hall.setup.look(True)), -_ATTENTION
+        self._renderer, self._key_at = Renderer(hall.setup.local_look()), -_ATTENTION
         with full_screen(self._typed, self._redraw, finish, suspend) as self._terminal:
             self._paint()
             try:

@@ -66,7 +66,7 @@ class _Player:
 
     def _plug(self, machine: Machine) -> Cable:
         hints = (("Ctrl-C", "quit"),)
-        viewer = view(machine, self._setup.look(True), clamped(self.terminal.size), hints)
+        viewer = view(machine, self._setup.local_look(), clamped(self.terminal.size), hints)
         viewer.status = self._status
         if isinstance(viewer, FirmwareViewer):
             viewer.plain_keys = True

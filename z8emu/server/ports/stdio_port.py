@@ -4,14 +4,26 @@ These descriptors are shared with other programs, so they are never made non-blo
 """
 
 import asyncio
+import contextlib
 import os
 import select
+import signal
 from collections.abc import Callable
 
+from z8emu.display.frame import Size
 from z8emu.server.hall import Hall
-from z8emu.server.seat import Seat
+from z8emu.server.seat import Seat, clamped
 
 _CTRL_C = b"\x03"
+
+
+def _window() -> Size | None:
+    """The terminal's size, if there is a terminal and it knows."""
+    with contextlib.suppress(OSError):
+        columns, rows = os.get_terminal_size(1)
+        if columns and rows:
+            return clamped((columns, rows))
+    return None
 
 
 class StdioPort:
@@ -20,7 +32,9 @@ class StdioPort:
         self._unsent = bytearray()
         self._listening = self._ended = False
         self._keyboard = os.isatty(0)
-        self.seat = Seat(hall.local_board(), self, hall.setup.for_serial_line(), "stdio")
+        plug = hall.setup.for_serial_line()
+        self.seat = Seat(hall.local_board(), self, plug, "stdio", size=_window())
+        self._loop.add_signal_handler(signal.SIGWINCH, lambda: self.seat.resize(_window()))
         self.seat.station.power_up()
         self.listen(True)
 

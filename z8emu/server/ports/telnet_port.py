@@ -7,13 +7,14 @@ short wait for a client that says nothing.
 from terminal_client import rfc2217, telnet
 from z8emu.devices.line import MAX_BAUD, MIN_BAUD
 from z8emu.display.frame import Size
+from z8emu.display.style import has_unicode
 from z8emu.server.ports.network import Connection, Gate
 from z8emu.server.seat import clamped, exact
 
 _INTRODUCTIONS = 0.1
 # pyserial purges at the end of opening, and drops what comes until it has had its answer.
 _AFTER_PURGE, _WITHOUT_PURGE = 0.1, 0.8
-_OLD_TERMINALS = ("vt", "dec", "dumb", "ansi", "unknown", "wy")
+_CTRL_C = b"\x03"
 
 
 class TelnetConnection(Connection):
@@ -43,7 +44,7 @@ class TelnetConnection(Connection):
         """Only a player's port is a serial port."""
 
     def has_unicode(self, if_unknown: bool) -> bool:
-        return not self._terminal.startswith(_OLD_TERMINALS) if self._terminal else if_unknown
+        return has_unicode(self._terminal) if self._terminal else if_unknown
 
     def welcome(self) -> None:
         self.send(self._telnet.take_output())
@@ -99,7 +100,10 @@ class PlayerConnection(TelnetConnection):
             seat.station.power_up()
 
     def typed(self, data: bytes) -> None:
-        if self.seat:
+        # Not every keyboard can type Telnet's own escape. Firmware, though, gets every byte.
+        if data == _CTRL_C and not (self._is_serial or self._hall.setup.cartridge.is_firmware):
+            self.dismiss("Thanks for playing.")
+        elif self.seat:
             self.seat.receive(data)
 
     def resized(self) -> None:

@@ -30,7 +30,7 @@ class WatchConnection(TelnetConnection):
         super().__init__(gate)
         self.listener = True
         self._decoder = KeyDecoder()
-        self._chosen = 0
+        self._chosen, self._news = 0, ""
 
     def begin(self) -> None:
         self._renderer = Renderer(self._hall.setup.look(self.has_unicode(False)))
@@ -70,7 +70,7 @@ class WatchConnection(TelnetConnection):
         if boards := self._boards():
             position = self._position(boards) + _MOVES.get(key, 0)
             station = boards[max(0, min(position, len(boards) - 1))]
-            self._chosen = station.number
+            self._chosen, self._news = station.number, ""
             if key in ("enter", "space", "right"):
                 hints = (("Q", "back"),)
                 plug = self._hall.setup.for_person(self.size, self.has_unicode(False), hints, True)
@@ -91,6 +91,7 @@ class WatchConnection(TelnetConnection):
             return
         self.after(_REFRESH, self._after_a_pause)
         if self.seat and not self.seat.station.powered:
+            self._news = f"The player at board {self.seat.station.number} has left."
             self._stand_up()
         if not self.seat and not self.congested() and (data := self._renderer.render(self._list())):
             self.write(data)
@@ -100,6 +101,7 @@ class WatchConnection(TelnetConnection):
         frame, boards = Frame(*self.size), self._boards()
         frame.text(1, 0, f"LIVE BOARDS  {self._hall.setup.cartridge.name}", "bold")
         frame.text(1, 1, "Up and Down choose, Enter follows, Q leaves")
+        frame.text(1, 2, self._news, "yellow")
         if not boards:
             frame.text(1, 3, "Nobody is playing just now.", "yellow")
             return frame
