@@ -9,20 +9,33 @@ PITCH = COLUMNS + 1
 
 Dots = list[list[float]]
 
+# Firmware brings its own font, so these other commonplace shapes are known too, for reading only.
+_OTHER_CHARS = "2337AGJNRVW"
+_OTHER_SHAPES = """\
+    .###. ##### .###. ##### ..#.. .###. ....# #...# ####. #...# #...#
+    #...# ...#. #...# ....# .#.#. #...# ....# #...# #...# #...# #...#
+    ....# ..#.. ....# ...#. #...# #.... ....# ##..# #...# #...# #...#
+    ...#. ...#. ..##. ..#.. #...# #.### ....# #.#.# ####. #...# #.#.#
+    ..#.. ....# ....# ..#.. ##### #...# ....# #..## #...# #...# #.#.#
+    .#... #...# #...# ..#.. #...# #...# #...# #...# #...# .#.#. #.#.#
+    ##### .###. .###. ..#.. #...# .#### .###. #...# #...# ..#.. .#.#."""
+# Mid-scroll, the gap between matrices can hide all that tells O from D. The likelier one wins.
+_LIKELIEST_FIRST = " ETAOINSRHLDCUMPFGWYB0123456789VKXJQZ"
+
+
+def _read_band(band: str) -> list[bytes]:
+    """Glyphs drawn side by side. Each is five columns from the left, with the top row in bit 0."""
+    return [
+        bytes(sum(1 << y for y in range(ROWS) if rows[y][x] == "#") for x in range(COLUMNS))
+        for rows in zip(*map(str.split, band.splitlines()), strict=True)
+    ]
+
 
 @cache
 def glyphs() -> dict[str, bytes]:
-    """Each character's five columns from the left, with the top row in bit 0."""
     bands = Path(__file__).with_name("font.txt").read_text(encoding="ascii").split("\n\n")
-    drawings = [
-        rows for band in bands for rows in zip(*map(str.split, band.splitlines()), strict=True)
-    ]
-    return {
-        chr(code): bytes(
-            sum(1 << y for y in range(ROWS) if rows[y][x] == "#") for x in range(COLUMNS)
-        )
-        for code, rows in enumerate(drawings, 0x20)
-    }
+    drawn = (glyph for band in bands for glyph in _read_band(band))
+    return {chr(code): glyph for code, glyph in enumerate(drawn, 0x20)}
 
 
 def columns(text: str) -> bytes:
@@ -57,12 +70,9 @@ def _nearest(seen: dict[int, int], left: int) -> tuple[int, str]:
 
 @cache
 def _candidates() -> list[tuple[int, int, str]]:
-    """Every glyph as one number. On a tie, a space, capital or digit is the likelier reading."""
+    """Every glyph as one number, with its rank for a tie."""
+    drawn = [*glyphs().items(), *zip(_OTHER_CHARS, _read_band(_OTHER_SHAPES), strict=True)]
     return [
-        (
-            int.from_bytes(glyph, "little"),
-            not (char == " " or char.isupper() or char.isdigit()),
-            char,
-        )
-        for char, glyph in glyphs().items()
+        (int.from_bytes(glyph, "little"), (_LIKELIEST_FIRST + char).index(char), char)
+        for char, glyph in drawn
     ]
