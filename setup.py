@@ -89,6 +89,18 @@ class Joiner(ast.NodeTransformer):
         self.constants.update(values)
         return True
 
+    def visit_FunctionDef(self, node):
+        """A C function that returns None counts references to it. Have it return zero instead."""
+        self.generic_visit(node)
+        decorators = map(ast.unparse, node.decorator_list)
+        if "cfunc" in decorators and ast.unparse(node.returns) == "None":
+            node.returns = ast.Name("bint")
+            node.decorator_list.append(ast.parse("exceptval(-1)", mode="eval").body)
+            for part in ast.walk(node):
+                if isinstance(part, ast.Return):
+                    part.value = ast.Constant(0)
+        return node
+
     def visit_Name(self, node):
         if isinstance(node.ctx, ast.Load) and node.id in self.constants:
             return ast.Constant(self.constants[node.id])

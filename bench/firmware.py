@@ -22,7 +22,7 @@ START = """
     tick: addx %300, #1 | iret
     start: srp #%E0 | ldx SPH, #%0F | ldx SPL, #0 | ldx U0BRH, #0 | ldx U0BRL, #10
     ldx U0CTL0, #%C0 | ldx T0RH, #%48 | ldx T0RL, #0 | ldx T0CTL, #%81 | ldx IRQ0ENL, #%20 | ei
-    main:"""
+    main: """
 # The CRC-16 of the first 256 bytes of flash, carried on from the last, so that nothing repeats.
 CRC = """
     clr r2 | clr r3
@@ -36,6 +36,8 @@ WORKLOADS = {
     "scanning the LEDs flat out": """
         ldx PEADDR, #1 | ldx PECTL, #0 | ldx PGADDR, #1 | ldx PGCTL, #0
         scan: inc r0 | ldx PGOUT, r0 | ldx PEOUT, #%0F | orx PEOUT, #%E0 | jr scan""",
+    "toggling a pin": "ldx PDADDR, #1 | ldx PDCTL, #0 | flip: xorx PDOUT, #4 | incw rr8 | jr flip",
+    "reading a timer": "ldx r0, T0H | ldx r1, T0L | cp r0, #%FF | jr nz, main",
     "printing": "tmx U0STAT0, #4 | jr z, main | ldx U0TXD, r0 | inc r0 | jr main",
     "polling for a key": "call key | jr z, main | key: push r0 | tmx U0STAT0, #%80 | pop r0 | ret",
     "HALT": "halt | jr main",

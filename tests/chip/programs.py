@@ -36,6 +36,15 @@ BUSY_LOOPS = {
     "a count in far memory": "addx %E01, #1 | adcx %E00, #0 | and r0, r0 | rcf | jr main",
     "a blinking dot": """di | ldx PEOUT, #%0F | ldx PGOUT, #1 | ldx PGOUT, #%81 | ldx PGOUT, #0
         ld r1, #40 | dark: ldx PGOUT, #%80 | djnz r1, dark | jr main""",
+    "feeding the watchdog": "wdt | nop | ldx r0, WDTL | jr main",
+    "raising requests": """ldx T1RH, #0 | ldx T1RL, #9 | VECTOR TIMER1 = note | ldx IRQ0ENH, #%40
+        again: orx IRQ0, #%40 | inc r1 | di | ldx T1CTL, #%80 | inc r1 | inc r1 | inc r1
+        orx IRQCTL, #%80 | inc r1 | ldx T1CTL, #%80 | inc r1 | inc r1 | inc r1 | inc r1 | jr again
+        note: add r3, r1 | rl r3 | iret""",
+    "a pin that interrupts": """VECTOR C1 = note | ldx IRQ2ENL, #2 | ldx PCADDR, #1 | ldx PCCTL, #0
+        again: xorx PCOUT, #2 | inc r1 | jr again | note: add r3, r1 | rl r3 | iret""",
+    "atomic updates": """atm | ldx r1, %300 | inc r2 | subx r1, %300 | or r3, r1 | ldwx %200, %300
+        atm | di | orx IRQ0, #%20 | ei | ldx r4, %300 | add r5, r4 | jr main""",
     "restarting the timer": "ldx T0H, #0 | jr main",
     "restarting the ADC": "ldx ADCCTL, #%80 | jr main",
     "switching a timer's pin": """ldx PCADDR, #2 | ldx PCCTL, #1 | ldx T1CTL, #%81

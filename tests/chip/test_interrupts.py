@@ -100,3 +100,10 @@ def test_stop_freezes_the_devices_until_a_chosen_pin_changes():
     chip.run(1280)
     assert (chip[0xE0], chip[0xE1], chip["T0CTL"], chip["T0L"]) == (2, 0x40, 0xB9, 11)
     assert chip.now == CLOCK_HZ + 2280
+
+
+def test_the_cpu_registers_and_the_master_enable_outlast_stop_mode():
+    chip = boot("ldx PFADDR, #5 | ldx PFCTL, #%40 | scf | ei | stop").run(1000)
+    chip.set_pin("PF6", False)
+    assert chip.debug.pc == chip.at("start")
+    assert [chip[name] for name in ("FLAGS", "RP", "SPH", "IRQCTL")] == [0x80, 0xE0, 0x0F, 0x80]

@@ -15,6 +15,13 @@ def test_pins_start_as_inputs_that_read_high():
     assert [chip[f"P{port}IN"] for port in "AFH"] == [0xFF, 0xBF, 0x0F]
 
 
+@pytest.mark.parametrize("port", "ABCDEFGH")
+def test_a_port_starts_with_every_direction_bit_set(port):
+    chip = idle_chip()
+    chip[f"P{port}ADDR"] = DIRECTION
+    assert chip[f"P{port}CTL"] == 0xFF
+
+
 def test_an_output_reads_back_its_own_level_and_open_drain_only_pulls_down():
     chip = idle_chip()
     chip.set_pin("PB0", False)
@@ -86,6 +93,19 @@ def test_brightness_is_the_share_of_time_lit_with_a_sixth_as_full():
     assert lit(chip) == {(0, 0): 0.5, (1, 4): 1.0}
 
 
+@pytest.mark.parametrize("steps", [5, 6])
+@pytest.mark.parametrize("step_ms", [0.5, 1, 1.7, 2, 3, 3.1, 4])
+def test_a_scanned_picture_is_steady_whenever_it_is_looked_at(steps, step_ms):
+    chip, picture = display(), [0x7F, 0x2A, 0x55, 0x08, 0x41, 0]
+    wanted = {(y, 10 + x) for x, rows in enumerate(picture) for y in range(7) if rows >> y & 1}
+    for step in range(int(200 / step_ms)):
+        latch(chip, 2, step % steps % 5, picture[step % steps])
+        dots = lit(chip.run(cycles(step_ms / 1000)))
+        if chip.now > cycles(0.04):
+            assert set(dots) == wanted
+            assert min(dots.values()) > 0.55
+
+
 def adc_result(chip):
     return chip.read("ADCD_H") << 2 | chip.read("ADCD_L") >> 6
 
@@ -112,7 +132,7 @@ def test_continuous_conversion_follows_the_input_until_it_is_turned_off():
 
 @pytest.mark.parametrize(("channel", "value"), [(12, 0), (-1, 0), (0, 1024), (0, -1)])
 def test_an_analogue_input_out_of_range_is_refused(channel, value):
-    with pytest.raises(Z8Error, match="0-1023"):
+    with pytest.raises(Z8Error, match="analogue"):
         idle_chip().set_analog(channel, value)
 
 

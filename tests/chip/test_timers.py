@@ -56,7 +56,7 @@ def test_each_timer_interrupts_through_its_own_vector(number, enable):
 
 def test_one_shot_pulses_once_and_disables_itself():
     chip = timer(ONE_SHOT)
-    assert output_changes(chip, 1000) == [(100, 1), (100, 0)]
+    assert output_changes(chip, 1000) == [(100, 1), (101, 0)]
     assert (interrupted(chip), chip["T0CTL"], count(chip)) == (True, 0, 1)
 
 
@@ -141,3 +141,18 @@ def test_disabling_keeps_the_count_and_clears_the_prescaler():
     chip["T0CTL"] = 0x39
     chip.run(1000)["T0CTL"] = 0xB9
     assert [count(chip.run(127)), count(chip.run(1))] == [6, 7]
+
+
+def test_the_low_byte_stays_frozen_until_the_high_byte_is_read_again():
+    chip = timer(CONTINUOUS).run(10)
+    chip.read("T0H")
+    assert [chip.run(5).read("T0L"), chip.run(5).read("T0L")] == [11, 11]
+    assert [chip.read("T0H"), chip.run(5).read("T0L")] == [0, 21]
+    chip.run(3)["T0CTL"] = 0
+    assert chip.read("T0L") == 29
+
+
+def test_a_one_shot_whose_polarity_is_flipped_on_the_way_changes_its_output_for_good():
+    chip = timer(ONE_SHOT)
+    chip["T0CTL"] = ONE_SHOT | TPOL
+    assert output_changes(chip, 1000) == [(100, 1)]

@@ -122,3 +122,12 @@ def test_a_simulator_build_prints_at_once_and_a_real_one_at_the_baud_rate(symbol
     simulated, real = strip(library_build(1)), strip(library_build(0))
     assert simulated.run(2 * FRAME).take_output() == bytes(range(50))
     assert (real.run(2 * FRAME).take_output(), real.baud()) == (b"\x00", 115_200)
+
+
+@pytest.mark.parametrize("control", [0x04, 0x80])
+def test_the_baud_generator_serves_as_a_timer_while_the_receiver_is_off(control):
+    chip = boot(f"""VECTOR UART0_RX = tick | ldx IRQ0ENL, #%10 | ldx U0BRH, #1 | ldx U0BRL, #0
+        ldx U0CTL1, #{control} | ei | spin: jr spin | tick: inc r0 | iret""")
+    assert chip.run(256 * 100 + 100)[0xE0] == 100
+    chip["U0CTL0"] = 0x40
+    assert (chip.run(10_000)[0xE0], chip.take_notices()) == (100, [])

@@ -45,3 +45,23 @@ def test_the_reset_button_keeps_ram_and_restores_the_registers():
     chip.run(10_000).reset()
     assert (chip.run(100)[0xE0], chip[0xE1]) == (2, 0x10)
     assert chip.registers()[0xF00:0xFF0] == untouched
+
+
+@pytest.mark.parametrize("between", ["ldx PAOUT, #0", "ld r5, #0", "ldx WDTL, #0"])
+def test_any_other_write_locks_the_reload_value_again(between):
+    chip = boot(f"""again: ldx WDTCTL, #%55 | ldx WDTCTL, #%AA | ldx WDTU, r0 | {between}
+        ldx WDTH, #0 | inc r0 | cp r0, #3 | jr nz, again | spin: jr spin""").run(1000)
+    assert (chip["WDTU"], chip["WDTH"], chip["WDTL"]) == (2, 0xFF, 0xFF)
+
+
+def test_its_interrupt_is_served_after_it_ends_stop_mode():
+    chip = boot(f"""VECTOR WDT = bitten | {SET_TEN_MS} | wdt | ei | stop
+        bitten: ldx r1, WDTCTL | ldx r2, WDTU | spin: jr spin | ORG 0 | DB %7F""")
+    assert (chip.run(TEN_MS + 1000)[0xE1], chip[0xE2]) == (0x60, 0xFF)
+
+
+def test_it_is_kept_fed_while_a_debugger_has_stopped_the_cpu():
+    chip = boot(f"{COUNT_STARTS} | {SET_TEN_MS} | wdt | spin: jr spin").run(1000)
+    chip.debug.stop()
+    chip.run(TEN_MS - 2000).debug.resume()
+    assert [chip.run(TEN_MS - 100)[0xE0], chip.run(200)[0xE0]] == [1, 2]

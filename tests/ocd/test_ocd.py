@@ -78,6 +78,17 @@ def test_stop_step_and_run(host):
     assert [host.ask("04 81", "07"), host.ask("05")] == ["0038", "80"]
 
 
+def test_the_runtime_counter_stops_at_the_break_however_late_it_is_noticed():
+    host = Host(assemble(" VECTOR RESET = start\nstart: NOP\n NOP\n NOP\n BRK"))
+    host.ask(STOP, "04 40")
+    host.run(20_000)
+    assert host.ask("03") == "0006"
+
+
+def test_firmware_takes_the_debuggers_reset_for_a_power_on(host):
+    assert [host.ask(STOP, "09 0FF0 01"), host.ask("04 81", "09 0FF0 01")] == ["80", "80"]
+
+
 def test_registers_and_the_program_counter_can_be_written(host):
     host.ask(STOP, "08 0100 00" + "AB" * 256, "08 0001 01 41", "06 003A", "10")
     assert [host.ask("09 0001 01"), host.ask("09 0100 00")] == ["42", "AB" * 256]

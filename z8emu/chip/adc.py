@@ -31,24 +31,24 @@ class Adc(Device):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[ADCCTL] = 0x20
-        self.regs[ADCD_H] = self.regs[ADCD_L] = self.result = 0
+        self.regs.at[ADCCTL] = 0x20
+        self.regs.at[ADCD_H] = self.regs.at[ADCD_L] = self.result = 0
         self.repeating = False
         self.last_result = -POWER_DOWN_CYCLES
         self.schedule(NO_EVENT)
 
     @cfunc
     def read(self, address: uint) -> uint:
-        self.regs[ADCD_L] = (self.result & 3) << 6
-        return self.regs[ADCD_H]
+        self.regs.at[ADCD_L] = (self.result & 3) << 6
+        return self.regs.at[ADCD_H]
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
         if address != ADCCTL:
             return
         now: longlong = self.state.now
-        converting: uint = self.regs[ADCCTL] & CONVERTING
-        self.regs[ADCCTL] = value & 0xBF | converting
+        converting: uint = self.regs.at[ADCCTL] & CONVERTING
+        self.regs.at[ADCCTL] = value & 0xBF | converting
         if self.repeating:
             self.last_result = now - (now - self.last_result) % NEXT_RESULT_CYCLES
         if value & CONVERTING:
@@ -70,12 +70,12 @@ class Adc(Device):
 
     @cfunc
     def fire(self) -> None:
-        control: uint = self.regs[ADCCTL]
+        control: uint = self.regs.at[ADCCTL]
         self.result = self.inputs[control & 0x0F]
-        self.regs[ADCD_H] = self.result >> 2
+        self.regs.at[ADCD_H] = self.result >> 2
         self.last_result = self.state.now
         if control & CONVERTING:
-            self.regs[ADCCTL] = control ^ CONVERTING
+            self.regs.at[ADCCTL] = control ^ CONVERTING
             self.repeating = control & REPEAT != 0
             self.state.request(ADC_VECTOR)
         self.schedule(NO_EVENT)

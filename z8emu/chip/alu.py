@@ -131,6 +131,14 @@ def swap_nibbles(regs: p_uchar, at: uint, flags: Flags) -> Flags:
 
 
 @cfunc
+@inline
+@exceptval(check=False)
+def bit_matches(value: uint, bit_test: uint) -> bint:
+    """BTJ's test, which is the wanted level above the bit's number."""
+    return value >> (bit_test & 7) & 1 == bit_test >> 3
+
+
+@cfunc
 @exceptval(check=False)
 def reverse_bits(regs: p_uchar, at: uint, flags: Flags) -> Flags:
     result: uint = 0

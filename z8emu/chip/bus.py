@@ -5,12 +5,13 @@ from cython import cclass, cfunc, exceptval, final, inline, uint
 
 from z8emu.chip import memory
 from z8emu.chip.adc import Adc
+from z8emu.chip.block import Block
 from z8emu.chip.flash import FlashController
 from z8emu.chip.interrupts import InterruptController
-from z8emu.chip.memory import CONTROL, DMA0CTL, DMA1CTL, DMAACTL, FLAGS, I2CCTL, is_live
+from z8emu.chip.memory import CONTROL, DMA0CTL, DMA1CTL, DMAACTL, FLAGS, I2CCTL, WDTCTL, is_live
 from z8emu.chip.ports import Ports
 from z8emu.chip.spi import Spi
-from z8emu.chip.state import Device, State
+from z8emu.chip.state import TIMED_DEVICES, Device, State
 from z8emu.chip.timer import Timer
 from z8emu.chip.uart import Uart
 from z8emu.chip.watchdog import Watchdog
@@ -27,14 +28,14 @@ class I2cAndDma(Device):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[I2CDATA : I2CDATA + 5] = b"\x00\x80\x00\xff\xff"
-        self.regs[DMA0CTL : DMA0CTL + 5] = bytes(5)
-        self.regs[DMA1CTL : DMA1CTL + 8] = bytes(8)
+        self.regs.fill(I2CDATA, b"\x00\x80\x00\xff\xff")
+        self.regs.fill(DMA0CTL, bytes(5))
+        self.regs.fill(DMA1CTL, bytes(8))
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
         if address not in (I2CSTAT, DMAASTAT):
-            self.regs[address] = value
+            self.regs.at[address] = value
         if address == I2CCTL and value & 0x90:  # the controller, or its baud generator as a timer
             self.state.not_emulated("I2C")
         elif address in (DMA0CTL, DMA1CTL, DMAACTL) and value & 0x80:
@@ -45,7 +46,7 @@ class I2cAndDma(Device):
 @cclass
 class Bus:
     state: State
-    regs: bytearray
+    regs: Block
     ports: Ports
     uarts: list[Uart]
     adc: Adc
@@ -58,7 +59,7 @@ class Bus:
     def __init__(self, state: State, contents: bytes) -> None:
         self.state = state
         self.regs = state.regs
-        self.regs[CONTROL:FLAGS] = b"\xff" * (FLAGS - CONTROL)
+        self.regs.fill(CONTROL, b"\xff" * (FLAGS - CONTROL))
         self.ports = Ports(state)
         self.uarts = [Uart(state, 0), Uart(state, 1)]
         self.adc = Adc(state)
@@ -68,7 +69,7 @@ class Bus:
         spi, absent = Spi(state, self.ports), I2cAndDma(state)
         interrupts = InterruptController(state)
         self.timed = [*timers, *self.uarts, self.adc, spi, self.watchdog]
-        state.deadlines = bytearray(8 * len(self.timed))
+        assert len(self.timed) == TIMED_DEVICES
         device: Device
         for slot, device in enumerate(self.timed):
             device.slot = slot
@@ -85,7 +86,7 @@ class Bus:
             (absent, DMA1CTL, 8),
             (interrupts, memory.IRQ0, 16),
             (self.ports, memory.PAADDR, 32),
-            (self.watchdog, memory.WDTCTL, 4),
+            (self.watchdog, WDTCTL, 4),
             (self.flash, memory.FCTL, 4),
         ]:
             self.owners[start - CONTROL : start - CONTROL + size] = [owner] * size
@@ -95,6 +96,7 @@ class Bus:
         device: Device
         for device in self.devices:
             device.reset()
+        self.regs.fill(FLAGS, bytes(4))
 
     @cfunc
     @inline
@@ -105,16 +107,18 @@ class Bus:
     @inline
     @exceptval(-1)
     def read(self, address: uint) -> uint:
-        return self.owner(address).read(address) if is_live(address) else self.regs[address]
+        return self.owner(address).read(address) if is_live(address) else self.regs.at[address]
 
     @cfunc
     def peek(self, address: uint) -> uint:
-        return self.owner(address).peek(address) if is_live(address) else self.regs[address]
+        return self.owner(address).peek(address) if is_live(address) else self.regs.at[address]
 
     @cfunc
     @inline
     def write(self, address: uint, value: uint) -> None:
+        if self.watchdog.unlock_step and not WDTCTL <= address < WDTCTL + 4:
+            self.watchdog.lock()
         if CONTROL <= address < FLAGS:
             self.owner(address).write(address, value)
         else:
-            self.regs[address] = value
+            self.regs.at[address] = value

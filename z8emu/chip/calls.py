@@ -8,7 +8,8 @@ one leaves the same report.
 
 from cython import cfunc, exceptval, inline, longlong, p_uchar, p_ulonglong, uint, ulonglong, void
 
-from z8emu.chip.memory import CONTROL, REGISTERS, SPH, get_pair, words
+from z8emu.chip.block import Block
+from z8emu.chip.memory import CONTROL, REGISTERS, SPH, get_pair
 
 ROUTINE_SLOTS = 256
 HISTORY_BYTES = 8 * (REGISTERS + ROUTINE_SLOTS)
@@ -26,9 +27,9 @@ def note_call(
 
 
 @cfunc
-def open_calls(buffer: bytearray, regs: p_uchar) -> list[int]:
+def open_calls(buffer: Block, regs: p_uchar) -> list[int]:
     """Innermost first. A frame counts while its return address is still on the stack."""
-    history = words(buffer)
+    history = buffer.words
     sites = []
     sp: uint
     for sp in range(get_pair(regs, SPH) & 0xFFF, CONTROL - 1):
@@ -37,7 +38,7 @@ def open_calls(buffer: bytearray, regs: p_uchar) -> list[int]:
     return sites
 
 
-def latest_routines(buffer: bytearray) -> list[int]:
+def latest_routines(buffer: Block) -> list[int]:
     """The routines that were called, the most recent first."""
-    stamps = sorted(memoryview(buffer).cast("Q")[REGISTERS:], reverse=True)
+    stamps = sorted(memoryview(buffer.data).cast("Q")[REGISTERS:], reverse=True)
     return [stamp & 0xFFFF for stamp in stamps if stamp]

@@ -12,7 +12,7 @@ from z8emu.chip.forms import Form, form_of
 from z8emu.chip.memory import CONSTANTS, RP
 from z8emu.chip.ports import STOP_RECOVERY
 from z8emu.chip.uart import RECEIVE, TRANSMIT, Uart
-from z8emu.chip.watchdog import BY_RESET_PIN, FROM_STOP
+from z8emu.chip.watchdog import BY_POWER, BY_RESET_PIN, FROM_STOP
 
 CTS_PINS = (3, 30)  # PA3 and PD6
 
@@ -34,8 +34,8 @@ class Chip(Engine):
         finally:
             self.monitor.end()
 
-    def reset(self) -> None:
-        self.reset_by(BY_RESET_PIN)
+    def reset(self, by_debugger: bint) -> None:
+        self.reset_by(BY_POWER if by_debugger else BY_RESET_PIN)
 
     def take_notices(self) -> list[str]:
         notices, self.state.notices = self.state.notices, []
@@ -104,7 +104,7 @@ class Chip(Engine):
     # Flash
 
     def flash(self, start: uint, end: uint) -> bytes:
-        return bytes(self.bus.flash.program.flash[start:end])
+        return bytes(self.bus.flash.program.flash.data[start:end])
 
     def flash_revision(self) -> int:
         return self.bus.flash.revision
@@ -138,7 +138,7 @@ class Chip(Engine):
         return self.cpu.jumped_from, None if self.cpu.jumped_by == NO_VECTOR else self.cpu.jumped_by
 
     def calls(self) -> list[int]:
-        return open_calls(self.cpu.history, self.state.regs)
+        return open_calls(self.cpu.history, self.state.regs.at)
 
     def routines(self) -> list[int]:
         return latest_routines(self.cpu.history)
@@ -178,7 +178,7 @@ class Chip(Engine):
             form: Form = form_of(code[0], code[1])
             origin: uint = pc - form.length & 0xFFFF if in_place else pc
             self.cpu.mode = RUNNING
-            rp: uint = self.state.regs[RP]
+            rp: uint = self.state.regs.at[RP]
             record = self.bus.flash.program.record(form, int.from_bytes(code), origin, rp)
             self.cpu.execute(form, record)
         self.monitor.account(pc, self.cpu.clock - start)

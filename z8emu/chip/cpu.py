@@ -4,8 +4,9 @@ from cython import bint, cclass, cfunc, exceptval, final, longlong, uint, ulongl
 
 from z8emu.chip import forms as op
 from z8emu.chip import records
+from z8emu.chip.alu import bit_matches
 from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED, Datapath
-from z8emu.chip.flags import CARRY_FLAG, holds, load_flags, store_flags
+from z8emu.chip.flags import CARRY_FLAG, holds, load_flags
 from z8emu.chip.forms import Form
 from z8emu.chip.interrupts import ILLEGAL_VECTOR, WATCHDOG_VECTOR, acknowledge, any_request
 from z8emu.chip.memory import CONSTANTS, FLAGS, IRQCTL, IRQE, RP, SCRATCH, get_pair, set_pair
@@ -18,25 +19,29 @@ from z8emu.chip.program import Program
 class Cpu(Datapath):
     atomic: uint  # instructions that ATM still shields from interrupts
     crashed_at: longlong
+    used_later_core: bint
 
     @cfunc
     def restart(self) -> None:
         Datapath.restart(self)
         self.atomic = self.crashed_at = 0
+        self.used_later_core = False
 
     @cfunc
     @exceptval(check=False)
     def requested(self) -> bint:
-        return self.bus.watchdog.requesting or any_request(self.regs)
+        return self.bus.watchdog.requesting or any_request(self.regs.at)
 
     @cfunc
     @exceptval(check=False)
     def interruptible(self) -> bint:
-        return self.regs[IRQCTL] != 0 and not self.atomic and self.mode <= HALTED
+        return self.regs.at[IRQCTL] != 0 and not self.atomic and self.mode <= HALTED
 
     @cfunc
     def interrupt(self) -> None:
-        vector: uint = WATCHDOG_VECTOR if self.bus.watchdog.requesting else acknowledge(self.regs)
+        vector: uint = (
+            WATCHDOG_VECTOR if self.bus.watchdog.requesting else acknowledge(self.regs.at)
+        )
         if vector == WATCHDOG_VECTOR:
             self.bus.watchdog.requesting = False
             self.bus.state.disturbed = True
@@ -49,7 +54,7 @@ class Cpu(Datapath):
         """Execute the instruction at `pc` and return its operation."""
         program: Program = self.bus.flash.program
         form: Form = program.form_at(self.pc)
-        self.execute(form, program.cached_record(form, self.pc, self.regs[RP]))
+        self.execute(form, program.cached_record(form, self.pc, self.regs.at[RP]))
         return form.operation
 
     @cfunc
@@ -60,7 +65,8 @@ class Cpu(Datapath):
         if self.atomic:
             self.atomic -= 1
             self.bus.state.disturbed = True
-        if form.later_core:
+        if form.later_core and not self.used_later_core:
+            self.used_later_core = True
             self.bus.state.notice(
                 "the firmware uses ATM, LDWX or PUSH #imm: they run here, but a Z8F6403 lacks them"
             )
@@ -98,16 +104,14 @@ class Cpu(Datapath):
         address: uint = self.locate(form.first, records.first_of(record), record, False)
         wide: bint = op.MULT <= operation <= op.DECW
         if wide:
-            set_pair(self.regs, SCRATCH, self.load_pair(address & 0xFFE))
+            set_pair(self.regs.at, SCRATCH, self.load_pair(address & 0xFFE))
         else:
-            self.regs[SCRATCH] = self.bus.read(address)
-        store_flags(
-            self.regs, operate(operation, self.regs, SCRATCH, operand, load_flags(self.regs))
-        )
+            self.regs.at[SCRATCH] = self.bus.read(address)
+        operate(operation, self.regs.at, operand)
         if wide:
-            self.store_pair(address & 0xFFE, get_pair(self.regs, SCRATCH))
+            self.store_pair(address & 0xFFE, get_pair(self.regs.at, SCRATCH))
         elif operation < op.CP:
-            self.store(address, self.regs[SCRATCH])
+            self.store(address, self.regs.at[SCRATCH])
 
     @cfunc
     def transfer(self, operation: uint, form: Form, record: ulonglong) -> None:
@@ -121,7 +125,7 @@ class Cpu(Datapath):
         at: uint = self.locate(form.second if storing else form.first, register, record, False)
         in_flash: bint = operation in (op.LDC, op.LDCI)
         if not storing:
-            self.store(at, self.bus.flash.program.flash[address] if in_flash else 0xFF)
+            self.store(at, self.bus.flash.program.flash.at[address] if in_flash else 0xFF)
         elif in_flash:
             self.bus.flash.store(address, self.bus.read(at))
             self.wait_for_flash()
@@ -132,11 +136,11 @@ class Cpu(Datapath):
     @cfunc
     def control(self, operation: uint) -> None:
         if operation == op.RCF:
-            self.regs[FLAGS] &= CARRY_FLAG ^ 0xFF
+            self.regs.at[FLAGS] &= CARRY_FLAG ^ 0xFF
         elif operation == op.SCF:
-            self.regs[FLAGS] |= CARRY_FLAG
+            self.regs.at[FLAGS] |= CARRY_FLAG
         elif operation == op.CCF:
-            self.regs[FLAGS] ^= CARRY_FLAG
+            self.regs.at[FLAGS] ^= CARRY_FLAG
         elif operation == op.WDT:
             self.bus.watchdog.refresh()
         elif operation in (op.HALT, op.STOP):
@@ -158,9 +162,9 @@ class Cpu(Datapath):
         elif operation == op.RET:
             self.come_back(form.cycles)
         elif operation == op.IRET:
-            self.regs[FLAGS] = self.pop()
+            self.regs.at[FLAGS] = self.pop()
             self.come_back(form.cycles)
-            self.regs[IRQCTL] = IRQE
+            self.regs.at[IRQCTL] = IRQE
         elif operation == op.TRAP:
             self.trap(2 * (first - CONSTANTS), records.next_of(record))
         elif operation == op.ILLEGAL:
@@ -175,13 +179,12 @@ class Cpu(Datapath):
     def taken(self, operation: uint, form: Form, record: ulonglong) -> bint:
         first: uint = records.first_of(record)
         if operation == op.JP:
-            return holds(first, load_flags(self.regs))
+            return holds(first, load_flags(self.regs.at))
         value: uint = self.bus.read(self.locate(form.first, first, record, False))
         if operation == op.DJNZ:
             self.store(first, value + 0xFF & 0xFF)
             return value != 1
-        bit_test: uint = records.extra_of(record) >> 4
-        return value >> (bit_test & 7) & 1 == bit_test >> 3
+        return bit_matches(value, records.extra_of(record) >> 4)
 
     @cfunc
     def trap_illegal(self) -> None:

@@ -2,11 +2,12 @@
 
 from cython import bint, cclass, cfunc, exceptval, final, inline, longlong, uint, ulonglong, void
 
+from z8emu.chip.block import Block
 from z8emu.chip.bus import Bus
 from z8emu.chip.calls import HISTORY_BYTES, note_call
 from z8emu.chip.forms import DIRECT, NEAR, Field
 from z8emu.chip.interrupts import RESET_VECTOR
-from z8emu.chip.memory import FLAGS, IRQCTL, RP, SPH, get_pair, set_pair, words
+from z8emu.chip.memory import FLAGS, IRQCTL, RP, SPH, get_pair, set_pair
 from z8emu.chip.records import displacement_of
 
 RUNNING, HALTED, STOPPED, CRASHED = range(4)
@@ -18,11 +19,11 @@ NO_VECTOR = -1
 @cclass
 class Datapath:
     bus: Bus
-    regs: bytearray
+    regs: Block
     pc: uint
     clock: longlong  # when the next instruction starts
     mode: uint
-    history: bytearray  # see calls.py
+    history: Block  # see calls.py
     # The general path's latest jump. Every jump to an illegal opcode takes that path.
     jumped_from: uint
     jumped_to: uint
@@ -39,16 +40,15 @@ class Datapath:
     @cfunc
     def restart(self) -> None:
         self.mode = RUNNING
-        self.history = bytearray(HISTORY_BYTES)
+        self.history = Block(HISTORY_BYTES)
         self.pc = self.jumped_from = self.jumped_to = self.vector_target(RESET_VECTOR)
         self.jumped_by = RESET_VECTOR
-        self.regs[FLAGS : FLAGS + 4] = bytes(4)
 
     @final
     @cfunc
     @exceptval(check=False)
     def vector_target(self, vector: uint) -> uint:
-        return get_pair(self.bus.flash.program.flash, vector)
+        return get_pair(self.bus.flash.program.flash.at, vector)
 
     @final
     @cfunc
@@ -90,24 +90,24 @@ class Datapath:
             return operand
         displacement: uint = displacement_of(record) if indexed else 0
         if field.reach == NEAR:
-            return (self.regs[RP] & 0x0F) << 8 | self.bus.read(operand) + displacement & 0xFF
+            return (self.regs.at[RP] & 0x0F) << 8 | self.bus.read(operand) + displacement & 0xFF
         return self.load_pair(operand) + displacement & 0xFFF
 
     @final
     @cfunc
     def push(self, value: uint) -> None:
-        sp: uint = get_pair(self.regs, SPH) + 0xFFFF
-        set_pair(self.regs, SPH, sp)
+        sp: uint = get_pair(self.regs.at, SPH) + 0xFFFF
+        set_pair(self.regs.at, SPH, sp)
         self.store(sp & 0xFFF, value)
 
     @final
     @cfunc
     @exceptval(-1)
     def pop(self) -> uint:
-        sp: uint = get_pair(self.regs, SPH)
+        sp: uint = get_pair(self.regs.at, SPH)
         value: uint = self.bus.read(sp & 0xFFF)
-        words(self.history)[sp & 0xFFF] = 0
-        set_pair(self.regs, SPH, sp + 1)
+        self.history.words[sp & 0xFFF] = 0
+        set_pair(self.regs.at, SPH, sp + 1)
         return value
 
     @final
@@ -123,8 +123,8 @@ class Datapath:
     def call(self, target: uint, back: uint, cycles: uint) -> None:
         self.push(back & 0xFF)
         self.push(back >> 8)
-        sp: uint = get_pair(self.regs, SPH) & 0xFFF
-        note_call(words(self.history), sp, self.pc, back, target, self.clock)
+        sp: uint = get_pair(self.regs.at, SPH) & 0xFFF
+        note_call(self.history.words, sp, self.pc, back, target, self.clock)
         self.jump(target, cycles)
 
     @final
@@ -138,6 +138,6 @@ class Datapath:
     def trap(self, vector: uint, back: uint) -> None:
         """Enter an interrupt, a TRAP or the illegal-instruction trap."""
         self.call(self.vector_target(vector), back, TRAP_CYCLES)
-        self.push(self.regs[FLAGS])
-        self.regs[IRQCTL] = 0
+        self.push(self.regs.at[FLAGS])
+        self.regs.at[IRQCTL] = 0
         self.jumped_by = vector

@@ -9,15 +9,16 @@ import cython
 from cython import bint, cclass, cfunc, final, longlong, uint
 
 from z8emu.chip import forms as op
+from z8emu.chip.block import Block
 from z8emu.chip.bus import Bus
 from z8emu.chip.cpu import Cpu
 from z8emu.chip.datapath import CRASHED, HALTED, RUNNING, STOPPED
 from z8emu.chip.hooks import Hooks
 from z8emu.chip.idle import CREDIT_MARKS, LEAST_GAIN, IdleSkipper
-from z8emu.chip.memory import IRQCTL, RP, WDTCTL, words
+from z8emu.chip.memory import RP, WDTCTL
 from z8emu.chip.monitor import Monitor
 from z8emu.chip.records import BACKWARD
-from z8emu.chip.sprint import NO_LOOP, sprint
+from z8emu.chip.sprint import NEEDS_GENERAL_PATH, TIME_IS_UP, sprint
 from z8emu.chip.state import Device, State
 from z8emu.chip.watchdog import BY_POWER, BY_WATCHDOG, FROM_STOP
 
@@ -47,8 +48,7 @@ class Engine:
     @final
     @cfunc
     def restart_cpu(self, cause: uint) -> None:
-        self.state.regs[WDTCTL] = cause
-        self.state.regs[IRQCTL] = 0
+        self.state.regs.at[WDTCTL] = cause
         self.state.disturbed = True
         self.cpu.restart()
         self.cpu.clock = self.state.now
@@ -104,7 +104,8 @@ class Engine:
             self.bus.watchdog.requesting = False
             self.bus.watchdog.refresh()
         elif self.cpu.mode == STOPPED:
-            self.bus.watchdog.refresh()
+            if self.bus.watchdog.resets:
+                self.bus.watchdog.refresh()
             self.restart_cpu(FROM_STOP | BY_WATCHDOG)
         elif self.bus.watchdog.resets:
             self.state.notice("the watchdog reset the chip")
@@ -124,19 +125,19 @@ class Engine:
     @cfunc
     def run_freely(self, limit: longlong, requested: bint) -> None:
         cpu: Cpu = self.cpu
-        table: bytearray | None = self.bus.flash.program.table(cpu.regs[RP])
-        if table is not None and not cpu.atomic:
+        table: Block | None = self.bus.flash.program.table(cpu.regs.at[RP])
+        # The fast loop neither counts down after ATM nor locks the watchdog as it writes.
+        if table is not None and not cpu.atomic and not self.bus.watchdog.unlock_step:
             marks: uint = 0
             stop: longlong = limit
             if self.idle.enabled and limit - cpu.clock > LEAST_GAIN:
                 searching: bint = cpu.clock >= self.idle.next_search
                 marks = BACKWARD if searching else CREDIT_MARKS
                 stop = limit if searching else min(limit, self.idle.next_search)
-            jump: uint = sprint(cpu, words(table), stop, requested, marks)
-            if jump != NO_LOOP:
-                self.idle.looped(words(table), jump, limit)
-                return
-            if cpu.clock >= stop:
+            outcome: uint = sprint(cpu, table.words, stop, requested, marks)
+            if outcome < TIME_IS_UP:
+                self.idle.looped(table.words, outcome, min(limit, self.state.due))
+            if outcome != NEEDS_GENERAL_PATH:
                 return
             self.state.now = cpu.clock
         pc: uint = cpu.pc

@@ -39,22 +39,22 @@ class FlashController(Device):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[FCTL : FCTL + 4] = bytes(4)
-        self.protected = not self.program.flash[0] & OPTION_WRITABLE
+        self.regs.fill(FCTL, bytes(4))
+        self.protected = not self.program.flash.at[0] & OPTION_WRITABLE
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
         if address != FCTL:
-            self.regs[address] = value
+            self.regs.at[address] = value
             return
-        status: uint = self.regs[FCTL]
-        self.regs[FCTL] = LOCKED
+        status: uint = self.regs.at[FCTL]
+        self.regs.at[FCTL] = LOCKED
         if status == LOCKED and value == FIRST_KEY:
-            self.regs[FCTL] = HALF_UNLOCKED
+            self.regs.at[FCTL] = HALF_UNLOCKED
         elif status == HALF_UNLOCKED and value == SECOND_KEY:
-            self.regs[FCTL] = UNLOCKED
+            self.regs.at[FCTL] = UNLOCKED
         elif status == UNLOCKED and value == PAGE_ERASE:
-            page: uint = self.regs[FPS] & 0x7F
+            page: uint = self.regs.at[FPS] & 0x7F
             self.change(page * PAGE_SIZE, b"\xff" * PAGE_SIZE, PAGE_ERASE_CYCLES)
         elif status == UNLOCKED and value == MASS_ERASE:
             self.change(0, b"\xff" * FLASH_SIZE, MASS_ERASE_CYCLES)
@@ -62,8 +62,8 @@ class FlashController(Device):
     @cfunc
     def store(self, address: uint, value: uint) -> None:
         """Programming can only clear bits."""
-        if self.regs[FCTL] == UNLOCKED:
-            self.change(address, bytes([self.program.flash[address] & value]), BYTE_CYCLES)
+        if self.regs.at[FCTL] == UNLOCKED:
+            self.change(address, bytes([self.program.flash.at[address] & value]), BYTE_CYCLES)
 
     @cfunc
     def change(self, address: uint, data: bytes, duration: longlong) -> None:
@@ -72,7 +72,7 @@ class FlashController(Device):
                 return
             self.stall += duration
         self.state.disturbed = True
-        if not self.program.flash.startswith(data, address):
+        if not self.program.flash.data.startswith(data, address):
             self.program = self.program.changed(address, data)
             self.revision += 1
             self.debugger_wrote |= self.debugger

@@ -12,8 +12,9 @@ jump, each stop costs one credit, and a skip fills the credit up again.
 
 from cython import bint, cclass, cfunc, exceptval, final, longlong, p_ulonglong, uint, ulonglong
 
+from z8emu.chip.block import Block
 from z8emu.chip.cpu import Cpu
-from z8emu.chip.memory import REGISTERS, RP, words
+from z8emu.chip.memory import REGISTERS, RP
 from z8emu.chip.records import CREDIT_SHIFT, FIRST_SHIFT, first_of
 
 TRIAL_CREDIT = 5
@@ -38,7 +39,7 @@ class IdleSkipper:
     skipped: longlong  # cycles in all
     finishing: bint  # the last skip was of a short loop, which its event has probably ended
     # The snapshot.
-    regs: bytearray
+    regs: Block
     pc: uint
     clock: longlong
     misses: uint
@@ -49,7 +50,7 @@ class IdleSkipper:
         self.enabled = True
         self.finishing = False
         self.next_search = self.skipped = 0
-        self.regs = bytearray(REGISTERS)
+        self.regs = Block(REGISTERS)
         self.pc = self.clock = self.misses = self.patience = 0
 
     @cfunc
@@ -88,7 +89,7 @@ class IdleSkipper:
 
     @cfunc
     def snapshot(self, patience: uint) -> None:
-        now, then = words(self.cpu.regs), words(self.regs)
+        now, then = self.cpu.regs.words, self.regs.words
         for word in range(WORDS):
             then[word] = now[word]
         self.pc, self.clock = self.cpu.pc, self.cpu.clock
@@ -98,8 +99,8 @@ class IdleSkipper:
     @cfunc
     @exceptval(check=False)
     def unchanged(self) -> bint:
-        now, then = words(self.cpu.regs), words(self.regs)
-        rp: uint = self.cpu.regs[RP]
+        now, then = self.cpu.regs.words, self.regs.words
+        rp: uint = self.cpu.regs.at[RP]
         working: uint = ((rp & 0x0F) << 8 | rp & 0xF0) // 8
         if now[working] != then[working] or now[working + 1] != then[working + 1]:
             return False

@@ -44,12 +44,12 @@ def acknowledge(regs: p_uchar) -> uint:
 class InterruptController(Device):
     @cfunc
     def reset(self) -> None:
-        self.regs[IRQ0 : IRQ0 + 9] = bytes(9)
-        self.regs[IRQES : IRQCTL + 1] = bytes(3)
+        self.regs.fill(IRQ0, bytes(9))
+        self.regs.fill(IRQES, bytes(3))
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
         if address == IRQCTL:
-            self.regs[address] = value & IRQE
+            self.regs.at[address] = value & IRQE
         elif address < IRQ0 + 9 or address >= IRQES:
-            self.regs[address] = value
+            self.regs.at[address] = value

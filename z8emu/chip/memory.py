@@ -1,11 +1,10 @@
-"""The layout of the register file, and of the constants that are kept behind it.
+"""The layout of the register file, and of what is kept behind it.
 
 One block holds both, so the fast loop needs one pointer, and an immediate operand is just the
 address of a constant.
 """
 
-import cython
-from cython import bint, cfunc, exceptval, inline, p_uchar, p_ulonglong, uint, void
+from cython import bint, cfunc, exceptval, inline, p_uchar, uint, void
 
 CONTROL = 0xF00  # RAM lies below, control registers from here on
 TIMER0 = 0xF00
@@ -35,18 +34,11 @@ IRQE = 0x80  # the master enable in IRQCTL
 
 CONSTANTS = 0x1000  # each of these 256 bytes holds its own index
 SCRATCH = 0x1100  # a word in which the general path works on an operand
-
-
-@cfunc
-@inline
-@exceptval(check=False)
-def words(buffer: bytearray) -> p_ulonglong:
-    """The buffer as 64-bit words, for as long as it lives and keeps its size."""
-    if cython.compiled:
-        start: p_uchar = buffer
-        return cython.cast(p_ulonglong, start)
-    else:  # noqa: RET505 - Cython must drop this branch
-        return memoryview(buffer).cast("Q")
+# A byte for each port, kept here to make a write to OUT quick: the pins whose level is that in
+# OUT, and the levels of the others.
+FOLLOWING = 0x1108
+FIXED = 0x1110
+MEMORY_BYTES = 0x1118
 
 
 @cfunc
@@ -62,6 +54,14 @@ def get_pair(regs: p_uchar, at: uint) -> uint:
 def set_pair(regs: p_uchar, at: uint, value: uint) -> void:
     regs[at] = value >> 8 & 0xFF
     regs[at + 1] = value & 0xFF
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def pointed_to(regs: p_uchar, pointer: uint, displacement: uint) -> uint:
+    """An 8-bit pointer lies in the same page as its target."""
+    return pointer & 0xF00 | regs[pointer] + displacement & 0xFF
 
 
 @cfunc

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from cython import bint, cclass, cfunc, final, longlong, uint
 
+from z8emu.chip.block import Block
 from z8emu.chip.cpu import Cpu
 from z8emu.chip.forms import BRK
 from z8emu.chip.hooks import Hooks
-from z8emu.chip.memory import words
 from z8emu.chip.program import FLASH_SIZE
 
 
@@ -22,18 +22,21 @@ class Monitor:
     breakpoints: set[int]
     brk_enabled: bint
     trace: Callable[[int, int], None] | None
-    spent: bytearray | None  # while profiling: cycles not yet handed over, a word an address
+    spent: Block | None  # while profiling: cycles not yet handed over, a word an address
     visited: list[int]  # the addresses that have any
 
     def __init__(self, cpu: Cpu, hooks: Hooks) -> None:
         self.cpu = cpu
         self.hooks = hooks
+        self.paused = False
         self.spent = None
         self.visited = []
 
     @cfunc
     def begin(self) -> None:
         hooks = self.hooks
+        if self.paused and self.cpu.bus.watchdog.running():
+            self.cpu.bus.watchdog.refresh()  # the chip keeps it fed while the CPU is stopped
         self.paused = bool(hooks.reason)
         self.breakpoints, self.brk_enabled = hooks.breakpoints, hooks.brk_enabled
         self.trace = hooks.trace
@@ -41,7 +44,7 @@ class Monitor:
         if hooks.profile is None:
             self.spent = None
         elif self.spent is None:
-            self.spent = bytearray(8 * FLASH_SIZE)
+            self.spent = Block(8 * FLASH_SIZE)
         self.careful = bool(hooks.watchpoints) or self.spent is not None or self.trace is not None
         self.breaking = self.brk_enabled or len(self.breakpoints) > 0
         if hooks.resumed_at not in self.breakpoints:
@@ -56,7 +59,7 @@ class Monitor:
     @cfunc
     def end(self) -> None:
         if self.spent is not None and (profile := self.hooks.profile) is not None:
-            spent = words(self.spent)
+            spent = self.spent.words
             pc: uint
             for pc in self.visited:
                 profile[pc] = profile.get(pc, 0) + spent[pc]
@@ -93,7 +96,7 @@ class Monitor:
     def account(self, pc: uint, cycles: longlong) -> None:
         """Note that the CPU has just spent `cycles` at `pc`."""
         if self.spent is not None and cycles:
-            spent = words(self.spent)
+            spent = self.spent.words
             if not spent[pc]:
                 self.visited.append(pc)
             spent[pc] += cycles

@@ -1,16 +1,24 @@
-"""Choosing among the ALU's functions for the general path."""
+"""Choosing among the ALU's functions, for an operand that has been fetched to SCRATCH."""
 
-from cython import cfunc, exceptval, p_uchar, uint
+from cython import cfunc, exceptval, inline, p_uchar, uint, void
 
 from z8emu.chip import alu
 from z8emu.chip import forms as op
-from z8emu.chip.flags import Flags
+from z8emu.chip.flags import Flags, load_flags, store_flags
+from z8emu.chip.memory import SCRATCH
 
 
 @cfunc
 @exceptval(check=False)
-def operate(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: Flags) -> Flags:
-    """Apply an operation up to TCM to `regs[at]`, and return the new flags."""
+def operate(operation: uint, regs: p_uchar, operand: uint) -> void:
+    """Apply an operation up to TCM to SCRATCH and FLAGS."""
+    store_flags(regs, apply(operation, regs, SCRATCH, operand, load_flags(regs)))
+
+
+@cfunc
+@inline
+@exceptval(check=False)
+def apply(operation: uint, regs: p_uchar, at: uint, operand: uint, flags: Flags) -> Flags:
     value: uint = regs[at]
     if operation in (op.ADD, op.ADC):
         return alu.add(regs, at, operand, flags.carry if operation == op.ADC else 0, flags)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+import cython
 from cython import bint, cclass, cfunc, exceptval, final, inline, p_uchar, uint, ulonglong
 
+from z8emu.chip.block import Block
 from z8emu.chip.forms import ILLEGAL, JP, RET, Form, form_of
-from z8emu.chip.memory import words
 from z8emu.chip.records import GENERAL, decode, has_target, next_of, second_of
 
 FLASH_SIZE = 0x10000
@@ -18,14 +19,14 @@ MOST_TABLES = 16  # half a megabyte each; code under any further value of RP run
 @final
 @cclass
 class Program:
-    flash: bytearray
+    flash: Block
     shared: bint
-    tables: list[bytearray | None]  # by RP, each with a record for every address
+    tables: list[object]  # by RP: None, or a Block with a record for every address
     table_count: uint
     pages_used: bytearray  # pages on whose bytes some record depends
 
     def __init__(self, flash: bytes | bytearray, shared: bint) -> None:
-        self.flash = bytearray(flash)
+        self.flash = Block(flash)
         self.shared = shared
         self.forget()
 
@@ -43,36 +44,36 @@ class Program:
     def forget_one(self, pc: uint) -> None:
         for table in self.tables:
             if table is not None:
-                words(table)[pc] = 0
+                cython.cast(Block, table).words[pc] = 0
 
     @cfunc
     def private(self) -> Program:
         """This program, or a copy if others can see it."""
-        return Program(self.flash, False) if self.shared else self
+        return Program(self.flash.data, False) if self.shared else self
 
     @cfunc
     def changed(self, address: uint, data: bytes) -> Program:
         program: Program = self.private()
         end: uint = address + len(data)
-        program.flash[address:end] = data
+        program.flash.fill(address, data)
         if any(program.pages_used[address // PAGE_SIZE : (end - 1) // PAGE_SIZE + 1]):
             program.forget()
         return program
 
     @cfunc
     @inline
-    def table(self, rp: uint) -> bytearray | None:
+    def table(self, rp: uint) -> Block | None:
         if self.tables[rp] is None and self.table_count < MOST_TABLES:
-            self.tables[rp] = bytearray(8 * FLASH_SIZE)
+            self.tables[rp] = Block(8 * FLASH_SIZE)
             self.table_count += 1
-        return self.tables[rp]
+        return cython.cast(Block, self.tables[rp])
 
     @cfunc
     @inline
     @exceptval(check=False)
     def code_at(self, pc: uint) -> ulonglong:
         """Five bytes, the longest instruction."""
-        flash: p_uchar = self.flash
+        flash: p_uchar = self.flash.at
         code: ulonglong = 0
         for offset in range(5):
             code = code << 8 | flash[pc + offset & 0xFFFF]
@@ -81,7 +82,7 @@ class Program:
     @cfunc
     @inline
     def form_at(self, pc: uint) -> Form:
-        return form_of(self.flash[pc], self.flash[pc + 1 & 0xFFFF])
+        return form_of(self.flash.at[pc], self.flash.at[pc + 1 & 0xFFFF])
 
     @cfunc
     def record(self, form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
@@ -100,10 +101,10 @@ class Program:
     @cfunc
     @exceptval(-1, check=True)
     def cached_record(self, form: Form, pc: uint, rp: uint) -> ulonglong:
-        table: bytearray | None = self.table(rp)
+        table: Block | None = self.table(rp)
         if table is None or form.operation == ILLEGAL:
             return self.record(form, self.code_at(pc), pc, rp)
-        records = words(table)
+        records = table.words
         if not records[pc]:
             records[pc] = self.record(form, self.code_at(pc), pc, rp)
             target: uint = second_of(records[pc]) if has_target(form) else pc

@@ -2,7 +2,8 @@
 
 bits 0-5    the fast loop's handler; a record of zero is one not yet decoded
 bits 6-9    cycles when execution falls through, waiting for the next fetch included
-bits 10-17  extra: a displacement, or a bit test above the cycles of a taken jump
+bits 10-17  extra: a displacement, a bit test above the cycles of a taken jump, or the operation
+            that is done BY_BUS
 bits 18-31  first operand: a register address, or a jump's condition and loop marks
 bits 32-47  second operand: a register address or a jump's target
 bits 48-63  the next instruction's address
@@ -13,12 +14,18 @@ from cython import bint, cfunc, exceptval, inline, uint, ulonglong
 from z8emu.chip import forms as op
 from z8emu.chip.flags import ALWAYS, IF_CARRY, IF_ZERO
 from z8emu.chip.forms import Field, Form
-from z8emu.chip.memory import CONSTANTS, CONTROL, FLAGS, IRQCTL, IRQE, RP, SPH, is_live
+from z8emu.chip.memory import CONSTANTS, CONTROL, FLAGS, IRQCTL, IRQE, RP, SPH, WDTCTL, is_live
 
 # Handlers beyond the operations themselves. GENERAL is everything the fast loop leaves alone.
 LOAD_NEAR, STORE_NEAR, LOAD_FAR, STORE_FAR = range(op.JP + 1, op.JP + 5)
 LD_IRQCTL, POP_IRQCTL, JP_FAR = range(op.JP + 5, op.JP + 8)
-JP_ALWAYS, JP_Z, JP_NZ, JP_C, JP_NC, GENERAL = range(op.JP + 8, op.JP + 14)
+JP_ALWAYS, JP_Z, JP_NZ, JP_C, JP_NC, BTJ_FORWARD = range(op.JP + 8, op.JP + 14)
+RESET_CARRY, SET_CARRY, FLIP_CARRY, LD_WORD, SHIELD = range(op.JP + 14, op.JP + 19)
+BY_BUS, GENERAL = range(op.JP + 19, op.JP + 21)
+
+# Above the operation that is done BY_BUS: which operands are 8-bit pointers.
+FIRST_POINTS = 0x40
+SECOND_POINTS = 0x80
 
 FIRST_SHIFT = 18
 # Above the condition code of a JP: it goes backward, and how many more times it is worth
@@ -130,6 +137,11 @@ def decode(form: Form, code: ulonglong, pc: uint, rp: uint) -> ulonglong:
         first |= BACKWARD
     record: ulonglong = following << 16 | second
     handler: uint = choose_handler(form, operation_of(form, extra), first, second)
+    if handler == BY_BUS:
+        extra = operation_of(form, extra) | (FIRST_POINTS if form.first.reach == op.NEAR else 0)
+        extra |= SECOND_POINTS if form.second.reach == op.NEAR else 0
+    elif handler == BTJ_FORWARD and second <= pc:  # idle.py looks at these on the general path
+        handler = GENERAL
     return record << 32 | first << FIRST_SHIFT | extra << 10 | handler
 
 
@@ -140,6 +152,8 @@ def has_target(form: Form) -> bint:
 
 
 @cfunc
+@inline
+@exceptval(check=False)
 def readable(address: uint) -> bint:
     """By the fast loop, that is, which keeps FLAGS in a local."""
     return address != FLAGS and not is_live(address)
@@ -160,10 +174,47 @@ def jump_handler(condition: uint) -> uint:
 
 
 @cfunc
+def on_one_byte(operation: uint) -> bint:
+    return operation < op.MULT or op.CP <= operation <= op.LD
+
+
+@cfunc
+def rare_handler(form: Form, first: uint, second: uint) -> uint:
+    """For the operations that are not handlers themselves."""
+    operation: uint = form.operation
+    if operation == op.NOP:
+        return op.JP  # on the condition that never holds
+    if op.RCF <= operation <= op.CCF:
+        return RESET_CARRY + operation - op.RCF
+    if operation == op.BTJ and form.first.reach == op.DIRECT and first < CONTROL:
+        return BTJ_FORWARD
+    if operation == op.LDWX and writable(first) and writable(second):
+        return LD_WORD
+    if operation == op.ATM:
+        return SHIELD
+    return BY_BUS if operation == op.WDT else GENERAL
+
+
+@cfunc
+def direct_handler(form: Form, operation: uint, first: uint, second: uint) -> uint:
+    if first == IRQCTL and readable(second) and operation in (op.LD, op.POP):
+        return LD_IRQCTL if operation == op.LD else POP_IRQCTL
+    only_reads: bint = operation == op.PUSH or op.DECW < operation <= op.TCM
+    in_loop: bint = operation not in (op.BSWAP, op.DA)
+    if in_loop and readable(second) and (readable(first) if only_reads else writable(first)):
+        return operation
+    # From the watchdog up, a write changes the way in which the next instruction must be run.
+    harmless: bint = first < WDTCTL and second != FLAGS
+    return BY_BUS if on_one_byte(operation) and harmless and form.operation != op.BIT else GENERAL
+
+
+@cfunc
 def choose_handler(form: Form, operation: uint, first: uint, second: uint) -> uint:
     to: uint = form.first.reach
     source: uint = form.second.reach
-    if form.later_core or operation > op.JP or operation in (op.BSWAP, op.DA):
+    if operation > op.JP:
+        return rare_handler(form, first, second)
+    if form.later_core:
         return GENERAL
     if operation in (op.JP, op.CALL):
         if has_target(form):
@@ -171,19 +222,18 @@ def choose_handler(form: Form, operation: uint, first: uint, second: uint) -> ui
         return JP_FAR if operation == op.JP and second < CONTROL else GENERAL
     if operation == op.DJNZ:
         return op.DJNZ if writable(first) else GENERAL
-    if not (readable(first) and readable(second)):
+    if to == op.DIRECT and source == op.DIRECT:
+        return direct_handler(form, operation, first, second)
+    if first >= CONTROL or not readable(second):
         return GENERAL
+    if operation < op.LD:
+        return BY_BUS if on_one_byte(operation) and not CONTROL <= second < CONSTANTS else GENERAL
     if to != op.DIRECT:
-        if operation != op.LD or source != op.DIRECT or first >= CONTROL:
+        if operation != op.LD or source != op.DIRECT:
             return GENERAL
         return STORE_NEAR if to == op.NEAR else STORE_FAR
-    if source != op.DIRECT:
-        if first >= CONTROL or second >= CONTROL:
-            return GENERAL
-        if operation == op.LD:
-            return LOAD_NEAR if source == op.NEAR else LOAD_FAR
-        return operation if operation in (op.LEA, op.LDC) and source == op.FAR else GENERAL
-    if first == IRQCTL and operation in (op.LD, op.POP):
-        return LD_IRQCTL if operation == op.LD else POP_IRQCTL
-    only_reads: bint = operation == op.PUSH or op.DECW < operation <= op.TCM
-    return operation if only_reads or writable(first) else GENERAL
+    if second >= CONTROL:
+        return GENERAL
+    if operation == op.LD:
+        return LOAD_NEAR if source == op.NEAR else LOAD_FAR
+    return operation if operation in (op.LEA, op.LDC) and source == op.FAR else GENERAL

@@ -33,12 +33,12 @@ class Spi(Device):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[SPIDATA : SPIBRL + 1] = b"\x00\x00\x01\x00\xff\xff\xff\xff"
+        self.regs.fill(SPIDATA, b"\x00\x00\x01\x00\xff\xff\xff\xff")
         self.schedule(NO_EVENT)
 
     @cfunc
     def length(self) -> uint:
-        return self.regs[SPIMODE] >> 2 & 7 or 8
+        return self.regs.at[SPIMODE] >> 2 & 7 or 8
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
@@ -47,52 +47,52 @@ class Spi(Device):
         elif address == SPICTL:
             self.write_control(value)
         elif address == SPISTAT:
-            self.regs[SPISTAT] &= value & 0xF0 ^ 0xFF
+            self.regs.at[SPISTAT] &= value & 0xF0 ^ 0xFF
             if value & SPI_DONE:
-                self.regs[SPICTL] &= SPI_FORCE_INTERRUPT ^ 0xFF
+                self.regs.at[SPICTL] &= SPI_FORCE_INTERRUPT ^ 0xFF
         elif address == SPIMODE:
-            self.regs[SPIMODE] = value & 0x3F
+            self.regs.at[SPIMODE] = value & 0x3F
         elif address >= SPIBRH:
-            self.regs[address] = value
+            self.regs.at[address] = value
 
     @cfunc
     def write_control(self, value: uint) -> None:
-        self.regs[SPICTL] = value
+        self.regs.at[SPICTL] = value
         if value & SPI_FORCE_INTERRUPT:
             self.finish(SPI_DONE)
         if not value & SPI_ENABLE:
-            self.regs[SPISTAT] &= SPI_BUSY ^ 0xFF
-        if not self.regs[SPISTAT] & SPI_BUSY:
+            self.regs.at[SPISTAT] &= SPI_BUSY ^ 0xFF
+        if not self.regs.at[SPISTAT] & SPI_BUSY:
             self.plan_timer()
         if value & SPI_ENABLE and not value & SPI_MASTER:
             self.state.not_emulated("SPI as a slave")
 
     @cfunc
     def start(self, byte: uint) -> None:
-        if self.regs[SPISTAT] & SPI_BUSY:
+        if self.regs.at[SPISTAT] & SPI_BUSY:
             self.finish(SPI_OVERRUN)
             return
-        self.regs[SPIDATA] = byte
-        if self.regs[SPICTL] & SPI_ENABLE and self.regs[SPICTL] & SPI_MASTER:
-            self.regs[SPISTAT] |= SPI_BUSY
+        self.regs.at[SPIDATA] = byte
+        if self.regs.at[SPICTL] & SPI_ENABLE and self.regs.at[SPICTL] & SPI_MASTER:
+            self.regs.at[SPISTAT] |= SPI_BUSY
             self.schedule(self.state.now + 2 * self.divisor() * self.length())
 
     @cfunc
     def divisor(self) -> uint:
-        return get_pair(self.regs, SPIBRH) or 0x10000
+        return get_pair(self.regs.at, SPIBRH) or 0x10000
 
     @cfunc
     def plan_timer(self) -> None:
         """While the SPI is off, its baud generator can serve as a timer."""
-        timing: bint = self.regs[SPICTL] & (SPI_ENABLE | SPI_BAUD_TIMER) == SPI_BAUD_TIMER
+        timing: bint = self.regs.at[SPICTL] & (SPI_ENABLE | SPI_BAUD_TIMER) == SPI_BAUD_TIMER
         self.schedule(self.state.now + self.divisor() if timing else NO_EVENT)
 
     @cfunc
     def fire(self) -> None:
-        if self.regs[SPISTAT] & SPI_BUSY:
+        if self.regs.at[SPISTAT] & SPI_BUSY:
             received: uint = (1 << self.length()) - 1 if self.ports.level(MISO) else 0
-            self.regs[SPIDATA] = self.regs[SPIDATA] << self.length() & 0xFF | received
-            self.regs[SPISTAT] ^= SPI_BUSY
+            self.regs.at[SPIDATA] = self.regs.at[SPIDATA] << self.length() & 0xFF | received
+            self.regs.at[SPISTAT] ^= SPI_BUSY
             self.finish(SPI_DONE)
         else:
             self.state.request(SPI_VECTOR)
@@ -100,6 +100,6 @@ class Spi(Device):
 
     @cfunc
     def finish(self, outcome: uint) -> None:
-        self.regs[SPISTAT] |= outcome
-        if self.regs[SPICTL] & SPI_INTERRUPTS:
+        self.regs.at[SPISTAT] |= outcome
+        if self.regs.at[SPICTL] & SPI_INTERRUPTS:
             self.state.request(SPI_VECTOR)

@@ -1,37 +1,51 @@
-"""The fast loop: common instructions on plain memory, straight from their records.
+"""The fast loop: common instructions, straight from their records.
 
-It touches no device, so no event or interrupt request can appear while it runs, and one
-comparison for each instruction is all the checking it needs. At anything else it stops, before
-changing a thing, and leaves that instruction to the general path.
+Only the handler BY_BUS can bring an event nearer or raise an interrupt request, and it looks
+for both itself. So one comparison for each instruction is all the checking that the rest need.
+At anything else the loop stops, before changing a thing, and leaves it to the general path.
 """
 
-from cython import bint, cfunc, exceptval, longlong, p_uchar, p_ulonglong, uint, ulonglong
+from cython import bint, cfunc, exceptval, inline, longlong, p_uchar, p_ulonglong, uint, ulonglong
 
 from z8emu.chip import alu, records
 from z8emu.chip import forms as op
+from z8emu.chip.bus import Bus
 from z8emu.chip.calls import note_call
 from z8emu.chip.cpu import Cpu
+from z8emu.chip.detour import by_bus
 from z8emu.chip.flags import Flags, holds, load_flags, store_flags
-from z8emu.chip.memory import CONTROL, IRQCTL, IRQE, SPH, get_pair, set_pair, words
+from z8emu.chip.interrupts import any_request
+from z8emu.chip.memory import CONTROL, IRQCTL, IRQE, SPH, get_pair, pointed_to, set_pair
 
-NO_LOOP = 0x10000
+# Why the loop stopped, unless it was at a marked jump.
+TIME_IS_UP, NEEDS_GENERAL_PATH = range(0x10000, 0x10002)
+
+SHIELDED_CYCLES = 32  # more than ATM and two plain instructions can take
 
 
 @cfunc
+@inline
 @exceptval(check=False)
+def is_plain(record: ulonglong) -> bint:
+    return op.ADD <= records.handler_of(record) <= op.LD
+
+
+@cfunc
+@exceptval(-1)
 def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks: uint) -> uint:
     """Run until `limit`, or until taking a jump that has any of `marks`: then return its address.
 
     `requested` says that an interrupt waits for the master enable.
     """
-    regs: p_uchar = cpu.regs
-    flash: p_uchar = cpu.bus.flash.program.flash
-    history: p_ulonglong = words(cpu.history)
+    bus: Bus = cpu.bus
+    regs: p_uchar = cpu.regs.at
+    flash: p_uchar = bus.flash.program.flash.at
+    history: p_ulonglong = cpu.history.words
     flags: Flags = load_flags(regs)
     pc: uint = cpu.pc
     left: longlong = limit - cpu.clock
     forbidden: uint = IRQE if requested else 0
-    loop: uint = NO_LOOP
+    outcome: uint = NEEDS_GENERAL_PATH
     sp: uint
     at: uint
     while left > 0:
@@ -108,7 +122,7 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             regs[a] = flash[get_pair(regs, b)]
         elif handler == records.LOAD_FAR:
             at = get_pair(regs, b) + records.displacement_of(record) & 0xFFF
-            if at >= CONTROL:
+            if at >= CONTROL and not records.readable(at):
                 break
             regs[a] = regs[at]
         elif handler == records.STORE_FAR:
@@ -116,10 +130,10 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             if at >= CONTROL:
                 break
             regs[at] = regs[b]
-        elif handler == records.LOAD_NEAR:  # a pointer lies in the same page as its target
-            regs[a] = regs[b & 0xF00 | regs[b] + records.extra_of(record) & 0xFF]
+        elif handler == records.LOAD_NEAR:
+            regs[a] = regs[pointed_to(regs, b, records.extra_of(record))]
         elif handler == records.STORE_NEAR:
-            regs[a & 0xF00 | regs[a] + records.extra_of(record) & 0xFF] = regs[b]
+            regs[pointed_to(regs, a, records.extra_of(record))] = regs[b]
         elif handler == op.PUSH:
             sp = get_pair(regs, SPH) + 0xFFFF
             if sp & 0xFFF >= CONTROL:
@@ -179,18 +193,57 @@ def sprint(cpu: Cpu, table: p_ulonglong, limit: longlong, requested: bint, marks
             pc = get_pair(regs, b)
             left -= records.extra_of(record) + (records.next_of(table[pc]) - pc & 7)
             continue
+        elif handler == records.BTJ_FORWARD:
+            if alu.bit_matches(regs[a], records.extra_of(record) >> 4):
+                left -= records.extra_of(record) & 0xF
+                pc = b
+                continue
+        elif handler == records.RESET_CARRY:
+            flags.carry = 0
+        elif handler == records.SET_CARRY:
+            flags.carry = 1
+        elif handler == records.FLIP_CARRY:
+            flags.carry ^= 1
+        elif handler == records.LD_WORD:
+            if not cpu.used_later_core:
+                break
+            set_pair(regs, a & 0xFFE, get_pair(regs, b & 0xFFE))
+        elif handler == records.SHIELD:  # ATM does nothing where no interrupt can come anyway
+            if forbidden or left < SHIELDED_CYCLES or not cpu.used_later_core:
+                break
+            following: ulonglong = table[records.next_of(record)]
+            if not (is_plain(following) and is_plain(table[records.next_of(following)])):
+                break
+        elif handler == records.BY_BUS:
+            if bus.state.log is not None:  # it is anyone's code, and may raise or look at the CPU
+                break
+            bus.state.now = limit - left
+            if records.extra_of(record) == op.LD:
+                by_bus(bus, regs, record)
+            else:
+                store_flags(regs, flags)
+                by_bus(bus, regs, record)
+                flags = load_flags(regs)
+            if any_request(regs):
+                forbidden = IRQE
+            due: longlong = bus.state.now if regs[IRQCTL] & forbidden else bus.state.due
+            if due < limit:
+                left -= limit - due
+                limit = due
         else:
             break
         if taken:
             left -= records.extra_of(record)
             if a & marks:
-                loop, pc = pc, b
+                outcome, pc = pc, b
                 break
             pc = b
         else:
             left -= records.cycles_of(record)
             pc = records.next_of(record)
+    else:
+        outcome = TIME_IS_UP
     store_flags(regs, flags)
     cpu.pc = pc
     cpu.clock = limit - left
-    return loop
+    return outcome

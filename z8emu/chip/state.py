@@ -4,23 +4,25 @@ from collections.abc import Callable
 
 from cython import bint, cclass, cfunc, declare, exceptval, final, longlong, uint
 
-from z8emu.chip.memory import CONSTANTS, IRQ0, words
+from z8emu.chip.block import Block
+from z8emu.chip.memory import CONSTANTS, IRQ0, MEMORY_BYTES
 from z8emu.clock import NEVER
 
 NO_EVENT = declare(longlong, NEVER)
 
-POWER_UP = bytes(CONSTANTS) + bytes(range(256)) + bytes(8)
+POWER_UP = (bytes(CONSTANTS) + bytes(range(256))).ljust(MEMORY_BYTES, b"\0")
 
 FIRST_IRQ_VECTOR = 0x08
+TIMED_DEVICES = 9
 
 
 @final
 @cclass
 class State:
-    regs: bytearray
+    regs: Block
     now: longlong  # the system clock, which stands still in STOP mode
     slept: longlong  # cycles spent in STOP mode; the board's time is `now + slept`
-    deadlines: bytearray  # a word for each device that has events
+    deadlines: Block  # a word for each device that has events
     due: longlong  # no deadline is before this
     # Set by whatever changes, or depends on, anything outside `regs`. See idle.py.
     disturbed: bint
@@ -29,9 +31,9 @@ class State:
     noticed: set[str]
 
     def __init__(self) -> None:
-        self.regs = bytearray(POWER_UP)
+        self.regs = Block(POWER_UP)
         self.now = self.slept = 0
-        self.deadlines = bytearray()
+        self.deadlines = Block(8 * TIMED_DEVICES)
         self.due = NO_EVENT
         self.disturbed = True
         self.log = None
@@ -42,9 +44,9 @@ class State:
     @exceptval(check=False)
     def earliest(self) -> uint:
         """The slot of the next deadline, the lowest of equals. This also makes `due` exact."""
-        deadlines = words(self.deadlines)
+        deadlines = self.deadlines.words
         first: uint = 0
-        for slot in range(1, len(self.deadlines) // 8):
+        for slot in range(1, TIMED_DEVICES):
             if deadlines[slot] < deadlines[first]:
                 first = slot
         self.due = deadlines[first]
@@ -54,7 +56,7 @@ class State:
     def request(self, vector: uint) -> None:
         """Raise the interrupt request that is served through `vector`."""
         source: uint = vector - FIRST_IRQ_VECTOR >> 1
-        self.regs[IRQ0 + 3 * (source >> 3)] |= 0x80 >> (source & 7)
+        self.regs.at[IRQ0 + 3 * (source >> 3)] |= 0x80 >> (source & 7)
 
     @cfunc
     def report(self, signal: str, value: uint) -> None:
@@ -81,7 +83,7 @@ class Device:
     """
 
     state: State
-    regs: bytearray
+    regs: Block
     due: longlong
     slot: uint  # in `state.deadlines`
 
@@ -94,7 +96,7 @@ class Device:
     @final
     @cfunc
     def schedule(self, due: longlong) -> None:
-        words(self.state.deadlines)[self.slot] = self.due = due
+        self.state.deadlines.words[self.slot] = self.due = due
         self.state.due = min(self.state.due, due)
         self.state.disturbed = True
 
@@ -109,7 +111,7 @@ class Device:
     @cfunc
     def peek(self, address: uint) -> uint:
         """What a read would give, without its side effects."""
-        return self.regs[address]
+        return self.regs.at[address]
 
     @cfunc
     def read(self, address: uint) -> uint:

@@ -32,7 +32,7 @@ class Timer(Listener):
     counting: bint  # from the system clock, just now
     triggered: bint  # capture/compare has seen its first edge
     reload_high: uint  # held back until the low byte is written
-    frozen_low: longlong  # the low byte as it was when the high byte was read, or -1
+    frozen_low: longlong  # the low byte as it was when the high byte was last read, or -1
     output: bint
     input_level: bint
     connected: bint
@@ -49,7 +49,7 @@ class Timer(Listener):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[self.base : self.base + 8] = b"\x00\x00\xff\xff\x00\x00\xff\x00"
+        self.regs.fill(self.base, b"\x00\x00\xff\xff\x00\x00\xff\x00")
         self.control = self.since = 0
         self.count = 1
         self.counting = self.triggered = False
@@ -86,16 +86,24 @@ class Timer(Listener):
         if not self.counting:
             self.since = self.state.now
         self.counting = counting
-        ticks: longlong = get_pair(self.regs, self.base + TRH) - self.count & 0xFFFF
+        ticks: longlong = get_pair(self.regs.at, self.base + TRH) - self.count & 0xFFFF
         if mode == PWM:
-            ticks = min(ticks, get_pair(self.regs, self.base + TPWMH) - self.count & 0xFFFF)
-        self.schedule(self.since + (ticks + 1 << self.prescale()) if counting else NO_EVENT)
+            ticks = min(ticks, get_pair(self.regs.at, self.base + TPWMH) - self.count & 0xFFFF)
+        if counting:
+            self.schedule(self.since + (ticks + 1 << self.prescale()))
+        elif not self.control & TEN and self.output != (self.control & TPOL != 0):
+            self.schedule(self.state.now + 1)  # the end of a one-shot's pulse
+        else:
+            self.schedule(NO_EVENT)
 
     @cfunc
     def fire(self) -> None:
-        self.catch_up()
-        self.count = self.count + 0xFFFF & 0xFFFF  # the last of those ticks does more than count
-        self.tick()
+        if self.counting:
+            self.catch_up()
+            self.count = self.count + 0xFFFF & 0xFFFF  # the last tick does more than count
+            self.tick()
+        else:
+            self.put_out(self.control & TPOL != 0)
         self.plan()
 
     @cfunc
@@ -104,18 +112,16 @@ class Timer(Listener):
         polarity: bint = self.control & TPOL != 0
         count: uint = self.count
         self.count = count + 1 & 0xFFFF
-        if count != get_pair(self.regs, self.base + TRH):
-            if mode == PWM and count == get_pair(self.regs, self.base + TPWMH):
+        if count != get_pair(self.regs.at, self.base + TRH):
+            if mode == PWM and count == get_pair(self.regs.at, self.base + TPWMH):
                 self.put_out(not polarity)
             return
         self.state.request(self.vector)
         if mode not in (CAPTURE, COMPARE):
             self.count = 1
         if mode == ONE_SHOT:
-            self.regs[self.base + TCTL] = self.control = self.control ^ TEN
-            self.put_out(not polarity)
-            self.put_out(polarity)
-        elif mode == PWM:
+            self.regs.at[self.base + TCTL] = self.control = self.control ^ TEN
+        if mode == PWM:
             self.put_out(polarity)
         elif mode not in (CAPTURE, CAPTURE_COMPARE):
             self.put_out(not self.output)
@@ -152,27 +158,30 @@ class Timer(Listener):
         elif mode == CAPTURE_COMPARE and not self.triggered:
             self.triggered = True
         elif mode in (CAPTURE, CAPTURE_COMPARE):
-            set_pair(self.regs, self.base + TPWMH, self.count)
+            set_pair(self.regs.at, self.base + TPWMH, self.count)
             self.state.request(self.vector)
             if mode == CAPTURE_COMPARE:
                 self.count = 1
 
     @cfunc
+    @exceptval(check=False)
+    def count_now(self) -> uint:
+        return self.count + self.ticks_since() & 0xFFFF
+
+    @cfunc
     def peek(self, address: uint) -> uint:
-        count: uint = self.count + self.ticks_since() & 0xFFFF
         if address == self.base + TH:
-            return count >> 8
-        return self.frozen_low if self.frozen_low >= 0 else count & 0xFF
+            return self.count_now() >> 8
+        frozen: bint = self.frozen_low >= 0 and self.control & TEN != 0
+        return self.frozen_low if frozen else self.count_now() & 0xFF
 
     @cfunc
     def read(self, address: uint) -> uint:
-        value: uint = self.peek(address)
         if self.control & TEN:
             self.state.disturbed = True
-            self.frozen_low = -1
             if address == self.base + TH:
-                self.frozen_low = self.peek(self.base + TL)
-        return value
+                self.frozen_low = self.count_now() & 0xFF
+        return self.peek(address)
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
@@ -185,11 +194,11 @@ class Timer(Listener):
         elif register == TRH:
             self.reload_high = value
         elif register == TRL:
-            set_pair(self.regs, self.base + TRH, self.reload_high << 8 | value)
+            set_pair(self.regs.at, self.base + TRH, self.reload_high << 8 | value)
         elif register == TCTL:
             self.write_control(value)
         elif register != TCTL0:
-            self.regs[address] = value
+            self.regs.at[address] = value
         self.plan()
 
     @cfunc
@@ -197,7 +206,7 @@ class Timer(Listener):
         was_enabled: bint = self.control & TEN != 0
         if (value ^ self.control) & 0x38:
             self.since = self.state.now
-        self.regs[self.base + TCTL] = self.control = value
+        self.regs.at[self.base + TCTL] = self.control = value
         if not (was_enabled and value & TEN):
             self.triggered = False
             self.frozen_low = -1

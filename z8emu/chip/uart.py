@@ -46,6 +46,7 @@ class Uart(Device):
     first_bit_ends: longlong
     frame_ends: longlong
     arrives: longlong  # when the frame of the backlog's first byte ends
+    timer_ends: longlong  # when the baud generator, as a timer, next interrupts
     arrived: bint  # that frame has ended, and the byte is being held
     overrun: bint  # hidden until the byte that was kept has been read
 
@@ -62,41 +63,41 @@ class Uart(Device):
 
     @cfunc
     def reset(self) -> None:
-        self.regs[self.base : self.base + 8] = bytes([0, TDRE | TXE, 0, 0, 0, 0xFF, 0xFF, 0xFF])
+        self.regs.fill(self.base, bytes([0, TDRE | TXE, 0, 0, 0, 0xFF, 0xFF, 0xFF]))
         self.waiting = NO_BYTE
         self.shifting = 0
-        self.first_bit_ends = self.frame_ends = self.arrives = NO_EVENT
+        self.first_bit_ends = self.frame_ends = self.arrives = self.timer_ends = NO_EVENT
         self.arrived = self.overrun = False
         self.set_cts(self.cts_high)
 
     @cfunc
     def instant(self) -> bint:
         """Whether to send each byte at once, enabled or not, as ZDS's simulator does."""
-        return self.regs[self.simulator_flag] == 1
+        return self.regs.at[self.simulator_flag] == 1
 
     @cfunc
     @exceptval(check=False)
     def bit_cycles(self) -> longlong:
-        return 16 * (get_pair(self.regs, self.base + UBRH) or 0x10000)
+        return 16 * (get_pair(self.regs.at, self.base + UBRH) or 0x10000)
 
     @cfunc
     @exceptval(check=False)
     def frame_cycles(self) -> longlong:
-        control: uint = self.regs[self.base + UCTL0]
+        control: uint = self.regs.at[self.base + UCTL0]
         bits: uint = 11 if control & TWO_STOP_BITS else 10
-        if control & PARITY or self.regs[self.base + UCTL1] & MULTIPROCESSOR:
+        if control & PARITY or self.regs.at[self.base + UCTL1] & MULTIPROCESSOR:
             bits += 1
         return bits * self.bit_cycles()
 
     @cfunc
     @exceptval(check=False)
     def enabled(self, bits: uint) -> bint:
-        return self.regs[self.base + UCTL0] & bits != 0
+        return self.regs.at[self.base + UCTL0] & bits != 0
 
     @cfunc
     def set_status(self, bits: uint, on: bint) -> None:
-        status: uint = self.regs[self.base + USTAT0] | bits
-        self.regs[self.base + USTAT0] = status if on else status ^ bits
+        status: uint = self.regs.at[self.base + USTAT0] | bits
+        self.regs.at[self.base + USTAT0] = status if on else status ^ bits
 
     @cfunc
     def set_cts(self, high: bint) -> None:
@@ -120,7 +121,11 @@ class Uart(Device):
                 self.arrives = now + self.frame_cycles()
             elif not self.must_hold():
                 self.arrives = now + 1
-        self.schedule(min(self.first_bit_ends, self.frame_ends, self.arrives))
+        if self.enabled(RECEIVE) or not self.regs.at[self.base + UCTL1] & BAUD_TIMER:
+            self.timer_ends = NO_EVENT
+        elif self.timer_ends == NO_EVENT:
+            self.timer_ends = now + self.bit_cycles() // 16
+        self.schedule(min(self.first_bit_ends, self.frame_ends, self.arrives, self.timer_ends))
 
     @cfunc
     def listening(self) -> bint:
@@ -128,7 +133,7 @@ class Uart(Device):
 
     @cfunc
     def must_hold(self) -> bint:
-        return self.hold_input and self.regs[self.base + USTAT0] & RDA != 0
+        return self.hold_input and self.regs.at[self.base + USTAT0] & RDA != 0
 
     @cfunc
     def fire(self) -> None:
@@ -149,6 +154,9 @@ class Uart(Device):
                 if self.listening():
                     self.accept(self.backlog[0])
                 del self.backlog[:1]
+        if self.timer_ends <= now:
+            self.timer_ends = NO_EVENT
+            self.state.request(self.vector)
         self.plan()
 
     @cfunc
@@ -164,22 +172,22 @@ class Uart(Device):
     @cfunc
     def accept(self, byte: uint) -> None:
         self.state.report("RX1" if self.number else "RX0", byte)
-        if self.regs[self.base + USTAT0] & RDA:
+        if self.regs.at[self.base + USTAT0] & RDA:
             self.overrun = True
         else:
-            self.regs[self.base + UDATA] = byte
+            self.regs.at[self.base + UDATA] = byte
             self.set_status(RDA, True)
-            if self.regs[self.base + UCTL1] & QUIET_RECEIVE:
+            if self.regs.at[self.base + UCTL1] & QUIET_RECEIVE:
                 return
         self.state.request(self.vector)
 
     @cfunc
     def read(self, address: uint) -> uint:
-        if self.regs[self.base + USTAT0] & RDA:
+        if self.regs.at[self.base + USTAT0] & RDA:
             self.set_status(RDA | OVERRUN, self.overrun)
             self.overrun = False
             self.plan()
-        return self.regs[address]
+        return self.regs.at[address]
 
     @cfunc
     def write(self, address: uint, value: uint) -> None:
@@ -187,10 +195,10 @@ class Uart(Device):
         if register == UDATA:
             self.transmit(value)
         elif register in (UCTL0, UCTL1):
-            self.regs[address] = value
+            self.regs.at[address] = value
             self.name_missing_features()
-        elif register >= UBRH and value != self.regs[address]:
-            self.regs[address] = value
+        elif register >= UBRH and value != self.regs.at[address]:
+            self.regs.at[address] = value
             self.arrives = NO_EVENT  # or a frame begun at the reset rate would take half a second
         self.plan()
 
@@ -207,9 +215,7 @@ class Uart(Device):
 
     @cfunc
     def name_missing_features(self) -> None:
-        control: uint = self.regs[self.base + UCTL1]
-        if control & BAUD_TIMER:
-            self.state.not_emulated(f"UART{self.number}'s baud generator as a timer")
+        control: uint = self.regs.at[self.base + UCTL1]
         if control & MULTIPROCESSOR:
             self.state.not_emulated(f"UART{self.number}'s multiprocessor addressing")
         if control & INFRARED:

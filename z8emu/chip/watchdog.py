@@ -1,12 +1,13 @@
 """The watchdog (PS0199, pages 91-97): a 24-bit down counter on an oscillator of its own."""
 
-from cython import bint, cclass, cfunc, final, longlong, uint
+from cython import bint, cclass, cfunc, declare, final, longlong, uint
 
 from z8emu.chip.flash import FlashController
 from z8emu.chip.memory import WDTCTL
 from z8emu.chip.state import NO_EVENT, Device, State
 from z8emu.clock import CLOCK_HZ
 
+CRYSTAL_HZ = declare(longlong, CLOCK_HZ)
 WATCHDOG_HZ = 50_000
 FULL_COUNT = 0xFFFFFF
 LEAST_RELOAD = 4
@@ -25,9 +26,8 @@ BY_RESET_PIN = 0x10
 @cclass
 class Watchdog(Device):
     flash: FlashController
-    crystal_hz: longlong
     reload: uint
-    unlock_step: uint  # 55, AA and then the three reload bytes, in that order
+    unlock_step: uint  # 55, AA and then the three reload bytes, with no write between
     resets: bint  # rather than interrupts
     expired: bint  # the chip has yet to act on a time-out
     requesting: bint  # an interrupt
@@ -35,11 +35,10 @@ class Watchdog(Device):
     def __init__(self, state: State, flash: FlashController) -> None:
         Device.__init__(self, state)
         self.flash = flash
-        self.crystal_hz = CLOCK_HZ
 
     @cfunc
     def reset(self) -> None:
-        options: uint = self.flash.program.flash[0]
+        options: uint = self.flash.program.flash.at[0]
         self.resets = options & OPTION_WATCHDOG_RESETS != 0
         self.reload = FULL_COUNT
         self.unlock_step = 0
@@ -58,39 +57,43 @@ class Watchdog(Device):
 
     @cfunc
     def count_from(self, ticks: longlong) -> None:
-        self.schedule(self.state.now + ticks * self.crystal_hz // WATCHDOG_HZ)
+        self.schedule(self.state.now + ticks * CRYSTAL_HZ // WATCHDOG_HZ)
 
     @cfunc
     def fire(self) -> None:
         self.expired = True
         self.requesting = not self.resets
-        self.regs[WDTCTL] = BY_WATCHDOG
+        self.regs.at[WDTCTL] = BY_WATCHDOG
         self.count_from(FULL_COUNT)
 
     @cfunc
     def peek(self, address: uint) -> uint:
         if address == WDTCTL:
-            return self.regs[WDTCTL]
+            return self.regs.at[WDTCTL]
         ticks: longlong = self.reload
         if self.running():
             left: longlong = (self.due - self.state.now) * WATCHDOG_HZ
-            ticks = (left + self.crystal_hz - 1) // self.crystal_hz
+            ticks = (left + CRYSTAL_HZ - 1) // CRYSTAL_HZ
         return ticks >> 8 * (WDTCTL + 3 - address) & 0xFF
 
     @cfunc
     def read(self, address: uint) -> uint:
         value: uint = self.peek(address)
         if address == WDTCTL:
-            self.regs[WDTCTL] = 0
+            self.regs.at[WDTCTL] = 0
         else:
             self.state.disturbed = True
         return value
 
     @cfunc
-    def write(self, address: uint, value: uint) -> None:
-        step: uint = self.unlock_step
+    def lock(self) -> None:
         self.unlock_step = 0
         self.state.disturbed = True
+
+    @cfunc
+    def write(self, address: uint, value: uint) -> None:
+        step: uint = self.unlock_step
+        self.lock()
         if address == WDTCTL:
             if value == 0x55:
                 self.unlock_step = 1
@@ -99,4 +102,4 @@ class Watchdog(Device):
         elif step == address - WDTCTL + 1:
             shift: uint = 8 * (WDTCTL + 3 - address)
             self.reload = self.reload & (0xFF << shift ^ FULL_COUNT) | value << shift
-            self.unlock_step = step + 1
+            self.unlock_step = step + 1 if shift else 0

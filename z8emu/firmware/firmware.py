@@ -1,10 +1,10 @@
 """One chip running one image."""
 
-import re
 from pathlib import Path
 
 from z8emu.chip import Chip
 from z8emu.clock import CLOCK_HZ
+from z8emu.devices import wiring
 from z8emu.errors import FirmwareCrash, Z8Error
 from z8emu.firmware.debug import Debug
 from z8emu.firmware.simulator import simulator_flag
@@ -13,7 +13,6 @@ from z8emu.images import FLASH_SIZE, Image, blank_image
 
 MOST_BACKLOG = 1 << 24
 
-_PIN = re.compile(r"P(?:[A-G][0-7]|H[0-3])", re.IGNORECASE | re.ASCII)
 _STRIDE = CLOCK_HZ  # compiled code is deaf to Ctrl-C, so it gets a second's work at a time
 _SLOW = (
     "firmware will run far slower than the real chip, because z8emu was installed without "
@@ -22,9 +21,8 @@ _SLOW = (
 
 
 def _pin_number(name: str) -> int:
-    if not _PIN.fullmatch(name):
-        raise Z8Error(f"there is no pin {name!r}: pins are PA0 to PG7, and PH0 to PH3")
-    return 8 * "ABCDEFGH".index(name[1].upper()) + int(name[2])
+    pin = wiring.pin_named(name)
+    return 8 * "ABCDEFGH".index(pin[1]) + int(pin[2])
 
 
 def _checked(uart: int) -> int:
@@ -81,10 +79,13 @@ class Firmware:
             self.crash = FirmwareCrash(report)
             raise FirmwareCrash(report)
 
-    def reset(self) -> None:
-        """Press the reset button. RAM and flash keep their contents."""
+    def reset(self, *, by_debugger: bool = False) -> None:
+        """Press the reset button. RAM and flash keep their contents.
+
+        Firmware takes a debugger's reset for a power-on.
+        """
         self.crash = None
-        self.chip.reset()
+        self.chip.reset(by_debugger)
         if self.chip.debugger_wrote():
             self.chip.set_simulator_flag(simulator_flag(self._running_image()))
 
@@ -96,8 +97,7 @@ class Firmware:
         self.chip.set_pin(_pin_number(pin), bool(level))
 
     def set_analog(self, channel: int, value: int) -> None:
-        if not (0 <= channel < 12 and 0 <= value < 1024):
-            raise Z8Error(f"analogue channels are 0-11 and values 0-1023, not {channel}={value}")
+        wiring.check_analog(channel, value)
         self.chip.set_analog(channel, value)
 
     def dots(self) -> list[list[float]]:

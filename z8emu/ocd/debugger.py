@@ -85,7 +85,7 @@ class OnChipDebugger:
         just_stopped, self._running = self._running and debug.stopped, not debug.stopped
         if not just_stopped:
             return b""
-        self._counter = min(self._firmware.now - self._started, 0xFFFF)
+        self._counter = min(max(debug.stopped_at - self._started, 0), 0xFFFF)
         wanted = debug.reason == "brk" and self._control & DBGACK
         return bytes([protocol.ACKNOWLEDGE]) if wanted else b""
 
@@ -148,7 +148,7 @@ class OnChipDebugger:
         go = not value & DBGMODE
         # Zilog's flashutil ends without a reset, which would run on from the old program's address.
         if value & RST or (go and self._erased and not self._protected):
-            self._firmware.reset()
+            self._firmware.reset(by_debugger=True)
             self._erased, self._protected = False, self._protection_is_set()
         elif self._protected and debug.stopped:
             go = False
