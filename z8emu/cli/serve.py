@@ -9,7 +9,7 @@ from z8emu.board.loader import Cartridge
 from z8emu.cli.options import SECONDS, Parsed, board_options, data_dir_option, record_option
 from z8emu.errors import Z8Error
 from z8emu.server.hall import Setup
-from z8emu.server.ports.network import Address, Limits
+from z8emu.server.ports.gate import Address, Limits
 from z8emu.server.serve import Ports, serve
 
 ADDRESS = Parsed("[HOST:]PORT", Address.parse)

@@ -23,7 +23,8 @@ from z8emu.server.hall import Hall, Setup
 from z8emu.server.lifetime import Lifetime
 from z8emu.server.log import PlainLog
 from z8emu.server.operator import OperatorView
-from z8emu.server.ports.network import Address, Connection, Gate, Limits
+from z8emu.server.ports.connection import Connection
+from z8emu.server.ports.gate import Address, Gate, Limits
 from z8emu.server.ports.pty_port import PtyPort
 from z8emu.server.ports.serial_port import SerialPort
 from z8emu.server.ports.stdio_port import StdioPort

@@ -1,6 +1,7 @@
 """A board's serial line as a raw TCP stream."""
 
-from z8emu.server.ports.network import Connection, Gate
+from z8emu.server.ports.connection import Connection
+from z8emu.server.ports.gate import Gate
 
 # pyserial empties its input as soon as it has connected.
 _SETTLE = 0.05

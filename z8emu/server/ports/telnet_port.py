@@ -8,7 +8,8 @@ from terminal_client import rfc2217, telnet
 from z8emu.devices.line import MAX_BAUD, MIN_BAUD
 from z8emu.display.frame import Size
 from z8emu.display.style import has_unicode
-from z8emu.server.ports.network import Connection, Gate
+from z8emu.server.ports.connection import Connection
+from z8emu.server.ports.gate import Gate
 from z8emu.server.seat import clamped, exact
 
 _INTRODUCTIONS = 0.1

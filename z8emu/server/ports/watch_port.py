@@ -6,7 +6,7 @@ from terminal_client.keys import KeyDecoder
 from z8emu.display.frame import Frame
 from z8emu.display.renderer import Renderer
 from z8emu.errors import Z8Error
-from z8emu.server.ports.network import Gate
+from z8emu.server.ports.gate import Gate
 from z8emu.server.ports.telnet_port import TelnetConnection
 from z8emu.server.seat import Seat
 from z8emu.server.station import Station
