@@ -34,7 +34,7 @@ class StdioPort:
         self._keyboard = os.isatty(0)
         self._loop.add_signal_handler(signal.SIGWINCH, lambda: self.seat.resize(_window()))
         plug = hall.setup.for_serial_line()
-        self.seat = Seat(hall.local_board(), self, plug, "stdio", size=_window())
+        self.seat: Seat = Seat(hall.local_board(), self, plug, "stdio", size=_window())
         self.seat.station.power_up()
         self.listen(True)
 
