@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from terminal_client.screen import Screen
 
+_PIECE = 1 << 14
 _CURSOR_ADDRESS = re.compile(rb"\x1b\[(?!0*1?;0*1?[Hf])\d{0,5};\d{0,5}[Hf]")
 
 
@@ -41,7 +42,8 @@ class Transcript:
             from terminal_client.screen import Screen
 
             self._screen = Screen(*self._shape)
-        if self._waiting:
-            self._screen.feed(bytes(self._waiting))
-            self._waiting.clear()
+        # In pieces, since parsing takes many times the memory of what is parsed.
+        while self._waiting:
+            self._screen.feed(bytes(self._waiting[:_PIECE]))
+            del self._waiting[:_PIECE]
         return self._screen

@@ -93,7 +93,9 @@ class ScoreFile:
         try:
             with _reported(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, self._patience, isolation_level=None)) as database:
+            with closing(
+                sqlite3.connect(path, timeout=self._patience, isolation_level=None)
+            ) as database:
                 database.execute("PRAGMA synchronous = EXTRA")
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 # A write could spread damage that it does not itself run into.
