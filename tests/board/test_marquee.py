@@ -58,3 +58,8 @@ def test_a_wait_follows_a_message_longer_than_the_marquee():
     Board(Greeter).expect_marquee("GOOD MORNING")
     with pytest.raises(ExpectTimeout):
         Board(Greeter).expect_marquee("GOOD EVENING")
+
+
+def test_a_letter_in_another_fonts_shape_is_still_read():
+    hooked_j = ["...##", "....#", "....#", "....#", "....#", "#...#", ".###."]
+    assert read_dots([[dot == "#" for dot in row * 4] for row in hooked_j]) == "JJJJ"
