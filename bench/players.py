@@ -95,6 +95,10 @@ def play(players, deaf, seconds):
                 nudged += 1
 
 
+def stolen_seconds():
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(count, stalled):
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report")
@@ -119,9 +123,12 @@ def measure(count, stalled):
             play(players, deaf, WARM_UP)
             memory = (resident_kb(pid) - empty) / count
             steps_since()
-            moves = sum(player.moves for player in players)
+            moves, stolen = sum(player.moves for player in players), stolen_seconds()
             share = cpu_share(pid, lambda: play(players, deaf, SECONDS))
             late, moves = steps_since(), sum(player.moves for player in players) - moves
+            stolen = (stolen_seconds() - stolen) / SECONDS
+    if stolen > 0.02:
+        print(f"(in the next run, this virtual machine's host took away {stolen:.0%} of a core)")
     print(
         f"{count} players, {stalled} stalled: {len(late) / count / SECONDS:.1f} steps/s each "
         f"(the snake seen to move {moves / (count - stalled) / SECONDS:.1f} times/s); "

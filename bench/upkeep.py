@@ -64,7 +64,7 @@ def churn():
                         client.pump()
                     client.close()
             wait_for(lambda: not server.ctl("list"))
-            time.sleep(1.5)
+            time.sleep(0.5)
             return server.descriptors(), resident_kb(server.process.pid)
 
         before, after = visit(200), visit(CONNECTIONS)

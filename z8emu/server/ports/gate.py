@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 # When the server is full, a player who has been silent this long gives way to a newcomer.
 RECLAIM_AFTER = 60.0
-_SWEEPS, _TIDY_AFTER = 4, 1.0
+_SWEEPS, _TIDY_AFTER = 4, 50
 
 
 class Address(NamedTuple):
@@ -50,7 +50,7 @@ class Gate:
         self._limits = limits
         self._inside: set[Connection] = set()
         self._sweeper: asyncio.TimerHandle | None = None
-        self._tidier: asyncio.TimerHandle | None = None
+        self._departures = 0
 
     async def listen(
         self, address: Address, connection: "Callable[[], Connection]"
@@ -76,14 +76,12 @@ class Gate:
 
     def release(self, connection: "Connection") -> None:
         self._inside.discard(connection)
-        if not self._inside and not self._tidier:
-            self._tidier = self.loop.call_later(_TIDY_AFTER, self._tidy)
-
-    def _tidy(self) -> None:
-        """Boards are cycles of references, and an idle server would never get round to them."""
-        self._tidier = None
-        if not self._inside:
-            gc.collect()
+        self._departures += 1
+        # A board is a cycle of references, and Python would let hundreds of dead ones pile up.
+        # A collection takes time for each live board, so a busy server has them less often.
+        if self._departures > _TIDY_AFTER + 2 * len(self._inside):
+            self._departures = 0
+            self.loop.call_soon(gc.collect)
 
     def close(self) -> None:
         for connection in list(self._inside):
