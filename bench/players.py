@@ -1,7 +1,7 @@
 """One server on one core, with 500 Telnet players who read their screens and steer.
 
 A step's lateness runs from when it was due until its frame has been written to the socket. It is
-taken inside the server, by the wrapper in `instrumented`; any time that a board gives up counts.
+taken inside the server, by the wrappers in `instrumented`; any time that a board gives up counts.
 """
 
 import os
@@ -29,22 +29,29 @@ def instrumented(report):
     """Run the server. Each SIGUSR1 reports the steps taken since the last."""
     from z8emu.cli import main
     from z8emu.clock import CLOCK_HZ
+    from z8emu.server.ports.gate import Gate
     from z8emu.server.station import Station
 
-    lateness, act = array("f"), Station.act
+    lateness, due, act, send = array("f"), [], Station.act, Gate._send_posted
 
     def timed(station, action, *, hurry=False):
         step, origin = station.machine._next_step, station._timeline.origin
         act(station, action, hurry=hurry)
         if step <= station.machine.now:
-            lateness.append(time.monotonic() - origin - step / CLOCK_HZ)
+            due.append(origin + step / CLOCK_HZ)
+
+    def sent(gate):
+        send(gate)
+        now = time.monotonic()
+        lateness.extend([now - moment for moment in due])
+        due.clear()
 
     def tell(*_):
         Path(report + "~").write_bytes(lateness)
         Path(report + "~").rename(report)
         del lateness[:]
 
-    Station.act = timed
+    Station.act, Gate._send_posted = timed, sent
     signal.signal(signal.SIGUSR1, tell)
     main(sys.argv[3:])
 

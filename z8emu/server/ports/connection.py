@@ -42,7 +42,7 @@ class Connection(asyncio.BufferedProtocol):
             FIRMWARE_INPUT if gate.hall.setup.cartridge.is_firmware else GAME_INPUT
         )
         self._allowance, self._charged_at = float(self._burst), self.heard_at
-        self._unchecked = 0
+        self._outgoing, self._unchecked = b"", 0
         # A command can cost a repaint, so it counts for more than its few bytes.
         self._command_cost = self._burst // 512
         self._timer: asyncio.TimerHandle | None = None
@@ -69,6 +69,7 @@ class Connection(asyncio.BufferedProtocol):
             self.dismiss("Sorry, this server is full. Please try again in a little while.", b"")
 
     def connection_lost(self, error: Exception | None) -> None:
+        self._outgoing = b""
         self._leave("left")
         self._gate.lingering.discard(self)
         self.after(None)
@@ -143,7 +144,14 @@ class Connection(asyncio.BufferedProtocol):
         self.send(data)
 
     def send(self, data: bytes) -> None:
-        if self._open and not self._transport.is_closing():
+        if self._open:
+            if not self._outgoing:
+                self._gate.post(self)
+            self._outgoing += data
+
+    def transmit(self) -> None:
+        data, self._outgoing = self._outgoing, b""
+        if data and not self._transport.is_closing():
             self._unchecked += len(data)
             self._transport.write(data)
             if self.listener:
@@ -173,6 +181,7 @@ class Connection(asyncio.BufferedProtocol):
     def _leave(self, how: str) -> None:
         if self._open:
             self._open = False
+            self.transmit()
             self._gate.release(self)
             self._hall.log(f"{self.name} {how}")
             if seat := self.seat:

@@ -51,6 +51,7 @@ class Gate:
         self._inside: set[Connection] = set()
         self._sweeper: asyncio.TimerHandle | None = None
         self._departures = 0
+        self._posted: list[Connection] = []
 
     async def listen(
         self, address: Address, connection: "Callable[[], Connection]"
@@ -82,6 +83,20 @@ class Gate:
         if self._departures > _TIDY_AFTER + 2 * len(self._inside):
             self._departures = 0
             self.loop.call_soon(gc.collect)
+
+    def post(self, connection: "Connection") -> None:
+        """Send its output once the boards that are due have all run.
+
+        Going through the kernel between boards would empty the CPU's caches each time.
+        """
+        if not self._posted:
+            self.loop.call_soon(self._send_posted)
+        self._posted.append(connection)
+
+    def _send_posted(self) -> None:
+        posted, self._posted = self._posted, []
+        for connection in posted:
+            connection.transmit()
 
     def close(self) -> None:
         for connection in list(self._inside):
