@@ -157,11 +157,11 @@ class Firmware:
         try:
             self._file.save(self.chip.flash(0, FLASH_SIZE))
         except OSError as error:
-            if not self._retry_at:
+            if not self._retry_at:  # which stays set, so that this is said once
                 self._notices.append(f"flash was not saved to {self._file.path}: {error.strerror}")
             self._retry_at = self.now + CLOCK_HZ
         else:
-            self._saved_revision, self._retry_at = revision, 0
+            self._saved_revision = revision
 
     def _running_image(self) -> Image:
         """Once a debugger has programmed something else, the symbols no longer apply."""

@@ -4,15 +4,14 @@ The file is the line `z8emu flash 1`, the SHA-256 of the image that it grew from
 and a CRC-32 of those three.
 """
 
-import contextlib
 import hashlib
-import os
 import zlib
 from pathlib import Path
 from typing import Self
 
 from z8emu.errors import Z8Error
 from z8emu.images import Image
+from z8emu.images.files import write_atomically
 
 _MAGIC = b"z8emu flash "
 _VERSION = b"1\n"
@@ -55,14 +54,5 @@ class FlashFile:
         if contents == self.contents:
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f"{self.path.name}.{os.urandom(4).hex()}.tmp")
-        try:
-            with draft.open("xb") as file:
-                file.write(self._pack(contents))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path)
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
+        write_atomically(self.path, self._pack(contents))
         self.contents = contents
