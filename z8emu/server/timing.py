@@ -1,5 +1,7 @@
 """How one board's time follows the wall clock, and how much of the process it may have."""
 
+import math
+
 from z8emu.clock import CLOCK_HZ, cycles
 
 _MOST_BEHIND = cycles(0.25)
@@ -18,7 +20,7 @@ class Timeline:
         self.origin = 0.0
         # The speed of a board that cannot keep up, as a part of real time.
         self.slow_speed: float | None = None
-        self._slipping_since: tuple[float, int] | None = None
+        self._slipping_since = -math.inf, 0
 
     def start(self, now: float, cycle: int) -> None:
         self.origin = now - cycle / CLOCK_HZ
@@ -30,7 +32,7 @@ class Timeline:
             return present
         # After a stall, a game must not leap ahead of its player.
         self.start(now, expected)
-        since, then = self._slipping_since or (-_SPEED_WINDOW * 5, 0)
+        since, then = self._slipping_since
         if now - since > 4 * _SPEED_WINDOW:
             self._slipping_since = now, expected
         elif now - since > _SPEED_WINDOW:
@@ -46,16 +48,14 @@ class Share:
         self._debt = self._last = 0.0
 
     def charge(self, start: float, end: float, boards: int) -> None:
-        share = 1 / boards if boards * _LEAST_SHARE < 1 else _LEAST_SHARE
+        share = max(1 / boards, _LEAST_SHARE)
         if share == 1:
             self._debt = self.rest_until = 0.0
             return
         repayment = share / (1 - share)
         debt, spent = self._debt - (start - self._last) * repayment, end - start
         # One long turn may be the host's fault, so by itself it costs no rest.
-        self._debt, self._last = (
-            debt + spent if debt > _BURST / 5 else min(max(debt, 0) + spent, _BURST),
-            end,
-        )
+        self._debt = debt + spent if debt > _BURST / 5 else min(max(debt, 0) + spent, _BURST)
+        self._last = end
         if self._debt > _BURST:
             self.rest_until = end + (self._debt - _BURST) / repayment
