@@ -22,8 +22,9 @@ GREETING, EVERY_BYTE = b"\xc9>", bytes(range(256))
 
 
 def steps(text):
-    """How many steps the probe says that it has taken."""
-    return int(re.search(r"steps=(\d+)", text)[1])
+    """How many steps the probe says that it has taken: none, on a screen that is half painted."""
+    found = re.search(r"steps=(\d+)", text)
+    return int(found[1]) if found else 0
 
 
 def wait_for(condition, timeout=PATIENCE):

@@ -21,8 +21,7 @@ from tests.server.harness import (
 
 
 def keeps_playing(client):
-    client.expect("LAST LINE")
-    before = steps(client.screen.text)
+    before = client.until(lambda: steps(client.screen.text))
     client.until(lambda: steps(client.screen.text) > before + 5)
     return not client.ended
 

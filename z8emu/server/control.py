@@ -21,6 +21,7 @@ from z8emu.server.hall import Hall
 from z8emu.server.station import Station
 
 LONGEST_REQUEST = 4096
+_LONGEST_PATH = 107
 
 
 # Each command's argument types.
@@ -114,6 +115,8 @@ async def control_socket(hall: Hall, path: Path) -> AsyncIterator[None]:
 
 
 def _bound(path: Path) -> socket.socket:
+    if len(bytes(path)) > _LONGEST_PATH:
+        raise Z8Error(f"{path} is too long for a socket: the limit is {_LONGEST_PATH} bytes")
     if path.is_socket():
         with socket.socket(socket.AF_UNIX) as probe:
             if probe.connect_ex(str(path)) == 0:
@@ -122,9 +125,11 @@ def _bound(path: Path) -> socket.socket:
         raise Z8Error(f"{path} exists and is not a socket; choose another name")
     listener, mask = socket.socket(socket.AF_UNIX), os.umask(0o177)
     try:
-        path.unlink(missing_ok=True)
-        listener.bind(str(path))
+        # Scripts wait for the name to appear, so it must not do so before the socket listens.
+        draft = path.with_name(f".{os.urandom(3).hex()}")
+        listener.bind(str(draft))
         listener.listen()
+        draft.replace(path)
     except OSError as error:
         listener.close()
         raise Z8Error(f"cannot make the socket {path}: {error.strerror or error}") from None
