@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 import subprocess
 
 import pyte
@@ -67,6 +68,7 @@ def busy_frames(count):
         yield frame
 
 
+@pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 def test_a_second_terminal_agrees(tmp_path):
     renderer, frames = Renderer(Look(unicode=True)), list(busy_frames(40))
     (tmp_path / "bytes").write_bytes(b"".join(map(renderer.render, frames)))
