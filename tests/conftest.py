@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from tests.terminal.rig import Adapter
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 
@@ -11,3 +13,9 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
+
+
+@pytest.fixture
+def adapter(tmp_path):
+    with Adapter(tmp_path / "port") as adapter:
+        yield adapter

@@ -11,15 +11,9 @@ import pexpect
 import pytest
 
 from terminal_client.ports import PortError
-from tests.terminal.rig import Adapter, receive
+from tests.terminal.rig import receive
 from z8emu import ExpectTimeout, Z8Error
 from z8emu.scripting import Terminal, WaitTimeout
-
-
-@pytest.fixture
-def adapter(tmp_path):
-    with Adapter(tmp_path / "port") as adapter:
-        yield adapter
 
 
 @pytest.fixture

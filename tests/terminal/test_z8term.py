@@ -9,16 +9,10 @@ import pytest
 
 from terminal_client.ports import open_port
 from terminal_client.telnet import TelnetServer, TerminalType, WindowSize
-from tests.terminal.rig import PATIENCE, Z8TERM, Adapter, Window, read_until, receive
+from tests.terminal.rig import PATIENCE, Z8TERM, Window, read_until, receive
 
 PREFIX = b"\x14"
 PICTURE = b"\x1b[2J\x1b[?25l\x1b[1;33;44m\x1b[3;5Hpicture"
-
-
-@pytest.fixture
-def adapter(tmp_path):
-    with Adapter(tmp_path / "port") as adapter:
-        yield adapter
 
 
 @pytest.fixture

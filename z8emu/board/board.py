@@ -88,7 +88,7 @@ class Board:
         look = Look(unicode, colour)
         if isinstance(machine, ProgramMachine):
             columns, rows = machine.size
-            console = Transcript(max(columns, 80), max(rows, 24), "utf-8", BUFFER_LIMIT)
+            console = Transcript(max(columns, 80), max(rows, 24), machine.encoding, BUFFER_LIMIT)
             self._state = Snapshot(machine, machine.plug(look), console)
         else:
             assert isinstance(machine, FirmwareMachine)

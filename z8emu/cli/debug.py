@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from terminal_client.local import exit_on_signal
 from terminal_client.text import printable
 
 
@@ -39,7 +40,7 @@ def command(image: str, link: Path | None, source: Path | None) -> None:
     board = Board(image)
     board.firmware.debug.stop()  # and refuses a Python program, before any port is made
     for number in signal.SIGTERM, signal.SIGHUP:  # so that the link is still removed
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+        signal.signal(number, exit_on_signal)
     with ExitStack() as stack:
         port = None
         if link or sys.platform == "linux":

@@ -3,14 +3,14 @@
 import asyncio
 import signal
 
-_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT
+from terminal_client.local import FATAL_SIGNALS
 
 
 class Lifetime:
     def __init__(self) -> None:
         loop = asyncio.get_running_loop()
         self._over: asyncio.Future[None] = loop.create_future()
-        for number in _SIGNALS:
+        for number in signal.SIGINT, *FATAL_SIGNALS:
             # Under nohup, SIGHUP stays ignored.
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 loop.add_signal_handler(number, self.finish)

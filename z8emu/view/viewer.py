@@ -132,7 +132,7 @@ class ProgramViewer(Viewer):
     def __init__(self, machine: ProgramMachine, look: Look, size: Size, watching: bool) -> None:
         content = machine.size
         inner = machine.plug(look, watching=watching)
-        console = Transcript(*content, "utf-8", patience=0)
+        console = Transcript(*content, machine.encoding, patience=0)
         super().__init__(machine, inner, console, Window(size, content, False), look)
         self._watching = watching
 
@@ -191,7 +191,7 @@ class FirmwareViewer(Viewer):
 def _in_code_page(key: Key) -> bytes:
     if key.name in _OWN_KEYS:
         return b""
-    return key.data.decode().encode("cp850", "replace")
+    return key.data.decode().encode(FirmwareMachine.encoding, "replace")
 
 
 def view(machine: Machine, look: Look, size: Size, hints: Hints, watching: bool = False) -> Viewer:
